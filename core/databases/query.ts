@@ -30,16 +30,16 @@ export async function query(connection: Connection, sql: string, options?: Query
 const TIMEOUT_SECONDS = 60;
 
 /** One of our own queries: it has a time-out, and a refusal gains the next step listed for its error number. */
-export async function advisedQuery(
+export async function advisedQueryAll(
   connection: Connection,
   sql: string,
   parameters: QueryParameter[] | undefined,
   nextSteps: Record<number, string>,
   timeoutSeconds = TIMEOUT_SECONDS,
-): Promise<Row[]> {
+): Promise<Row[][]> {
   const signal = AbortSignal.timeout(timeoutSeconds * 1000);
   try {
-    return await query(connection, sql, { parameters, signal });
+    return await queryAll(connection, sql, { parameters, signal });
   } catch (error) {
     if (error === signal.reason) {
       throw new DatabaseError(`The server did not answer within ${timeoutSeconds} seconds. Check its load.`, {
@@ -49,4 +49,9 @@ export async function advisedQuery(
     const next = error instanceof DatabaseError && nextSteps[error.details.number ?? 0];
     throw next ? new DatabaseError(`${error.message} ${next} (Error ${error.details.number})`, error.details) : error;
   }
+}
+
+/** The first result set of `advisedQueryAll`. */
+export async function advisedQuery(...args: Parameters<typeof advisedQueryAll>): Promise<Row[]> {
+  return (await advisedQueryAll(...args))[0] ?? [];
 }
