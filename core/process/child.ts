@@ -7,8 +7,8 @@ import {
   type MessageConnection,
 } from 'vscode-jsonrpc/node';
 import { DatabaseError } from '../databases/connection';
-import { signalGroup } from './orphan';
 import { callRequest, eventRequest, type Emit, type Service } from './protocol';
+import { signalGroup, signalTree } from './tree';
 
 interface CallOptions<Event> {
   /** The child waits for this before it sends the next event. */
@@ -27,14 +27,13 @@ export class Child<Methods extends Service<Methods>> {
   private nextCall = 0;
   private ending: string | undefined;
 
-  /**
-   * Ctrl+C at the terminal does not reach a `detached` child, so the parent alone decides when that stops.
-   * The `serialization` `json` carries no bytes, and is quicker for small messages.
-   */
+  /** The `serialization` `json` carries no bytes, and is quicker for small messages. */
   constructor(program: string, options: Pick<ForkOptions, 'detached' | 'serialization'> = {}) {
     // Arguments are sent over the channel, so no secret shows in a process list.
     this.process = fork(program, [], {
       execArgv: [],
+      // Ctrl+C at the terminal must reach only the parent, which needs the child to cancel its work.
+      detached: true,
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
       ...options,
@@ -75,18 +74,19 @@ export class Child<Methods extends Service<Methods>> {
     }
   }
 
+  /** Also ends the programs that open calls have started. */
   kill(): void {
+    if (this.listeners.size > 0) signalTree(this.process, 'SIGKILL');
     this.process.kill('SIGKILL');
     this.end('stopped');
   }
 
-  /** For a `detached` child: also ends the programs that it has started. */
   killGroup(): void {
-    if (this.process.pid) signalGroup(this.process.pid, 'SIGKILL');
     this.kill();
   }
 
   private end(reason: string): void {
+    if (this.running && this.listeners.size > 0 && this.process.pid) signalGroup(this.process.pid, 'SIGKILL');
     this.ending ??= reason;
     this.channel.dispose();
   }

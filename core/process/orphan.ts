@@ -1,10 +1,15 @@
 import { Worker } from 'node:worker_threads';
 import type { Deadline } from './deadline';
+import { taskkillCommand } from './tree';
+
+export { signalGroup } from './tree';
 
 /** Runs on a thread of its own, since a script in an endless loop would never see the channel close. */
 const WATCH = `
-  const { workerData: { parent, grace, deadline } } = require('node:worker_threads');
+  const { workerData: { parent, grace, deadline, taskkill } } = require('node:worker_threads');
   const end = () => {
+    // Detached, or it would end with this process, perhaps before the others have.
+    if (taskkill) require('node:child_process').spawnSync(...taskkill, { detached: true, stdio: 'ignore' });
     try { process.kill(-process.pid, 'SIGKILL'); } catch { process.kill(process.pid, 'SIGKILL'); }
   };
   setInterval(() => {
@@ -14,18 +19,10 @@ const WATCH = `
 
 const deadline = new Float64Array(new SharedArrayBuffer(16)).fill(Infinity);
 
-/** Reaches a detached process, and the programs that it and they have started. Windows has no such groups. */
-export function signalGroup(leader: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-leader, signal);
-  } catch {
-    // It leads no group, or none is left.
-  }
-}
-
-/** `grace` is the time in milliseconds that this process has to end by itself. */
+/** Ends this process and its programs. `grace` is the time in milliseconds that it has to end by itself. */
 export function endWithParent(grace = 0): void {
-  new Worker(WATCH, { eval: true, workerData: { parent: process.ppid, grace, deadline } }).unref();
+  const workerData = { parent: process.ppid, grace, deadline, taskkill: taskkillCommand(process.pid) };
+  new Worker(WATCH, { eval: true, workerData }).unref();
 }
 
 /** Has the watch of `endWithParent` also end this process at a given moment, in place of any given before. */

@@ -1,7 +1,8 @@
 import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from 'vscode-jsonrpc/node';
 import { DatabaseError } from '../databases/connection';
 import { messageOf } from '../errors';
-import { endWithParent, signalGroup } from './orphan';
+import { deadlineIn } from './deadline';
+import { endAt, endWithParent } from './orphan';
 import { callRequest, eventRequest, type Reply, type Service } from './protocol';
 
 /**
@@ -28,12 +29,9 @@ export function serve<Methods extends Service<Methods>>(methods: Methods, graceM
   });
   channel.listen();
   process.on('disconnect', () => {
-    if (open.size === 0 || graceMilliseconds === 0) process.exit();
+    if (open.size === 0) process.exit();
+    endAt(deadlineIn(graceMilliseconds));
     for (const controller of open) controller.abort();
-    setTimeout(() => {
-      signalGroup(process.pid, 'SIGKILL');
-      process.exit();
-    }, graceMilliseconds);
   });
   endWithParent(graceMilliseconds);
 }
