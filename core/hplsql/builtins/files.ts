@@ -1,16 +1,7 @@
-import {
-  accessSync,
-  chmodSync,
-  closeSync,
-  constants,
-  lstatSync,
-  openSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { closeSync, openSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { readTextFile } from '../../files/text';
+import { checkNameToWrite } from '../../files/names';
+import { isUtf16File, readTextFile } from '../../files/text';
 import { Fault } from '../errors';
 import { cannotConvert, toText } from '../values/types';
 import { Handle, text, type Value } from '../values/value';
@@ -22,23 +13,7 @@ export function localPath(workingDirectory: string, file: string): string {
   return path.resolve(workingDirectory, file);
 }
 
-/** Has `write` fill a file that takes the old one's place only when it is whole. */
-export async function replaceFile<Result>(file: string, write: (file: string) => Promise<Result>): Promise<Result> {
-  const old = lstatSync(file, { throwIfNoEntry: false });
-  // A link, a pipe or a device must stay what it is.
-  if (old && !old.isFile()) return write(file);
-  if (old) accessSync(file, constants.W_OK);
-  const partial = path.join(path.dirname(file), `.${path.basename(file)}.${crypto.randomUUID()}`);
-  try {
-    writeFileSync(partial, '', { flag: 'wx', mode: old?.mode });
-    const result = await write(partial);
-    if (old) chmodSync(partial, old.mode);
-    renameSync(partial, file);
-    return result;
-  } finally {
-    rmSync(partial, { force: true });
-  }
-}
+export { replaceFile } from '../../files/replace';
 
 const NOWHERE = process.platform === 'win32' ? '\\\\.\\nul' : '/dev/null';
 
@@ -69,9 +44,13 @@ export class Files {
     const flag = text(mode).toLowerCase();
     const file = new TextFile();
     if (flag === 'r') file.lines = readTextFile(location).split(/\r?\n/).reverse();
-    else if (flag === 'w' || flag === 'a') file.descriptor = openSync(this.isDryRun ? NOWHERE : location, flag);
-    else throw new Fault(`UTL_FILE.FOPEN takes the mode 'r', 'w' or 'a', not '${text(mode)}'.`);
-    if (flag !== 'r') this.written.add(file);
+    else if (flag === 'w' || flag === 'a') {
+      checkNameToWrite(location);
+      if (flag === 'a' && isUtf16File(location))
+        throw new Fault(`${location} is UTF-16 text, and UTL_FILE would add UTF-8 to it. Save it as UTF-8.`);
+      file.descriptor = openSync(this.isDryRun ? NOWHERE : location, flag);
+      this.written.add(file);
+    } else throw new Fault(`UTL_FILE.FOPEN takes the mode 'r', 'w' or 'a', not '${text(mode)}'.`);
     return file;
   }
 

@@ -19,10 +19,10 @@ export function findStartupFile(workingDirectory: string): string | undefined {
   return firstFile(['.hplsqlrc', 'hplsqlrc'].map((name) => path.join(workingDirectory, name)));
 }
 
-/** Where INCLUDE looks, in order. */
+/** Where INCLUDE and `:r` look, in order. A script from Windows finds its files anywhere. */
 export function includeCandidates(target: string, workingDirectory: string, includingFile?: string): string[] {
   const folders = includingFile ? [workingDirectory, path.dirname(includingFile)] : [workingDirectory];
-  return [...new Set(folders.map((folder) => path.resolve(folder, target)))];
+  return [...new Set(folders.map((folder) => path.resolve(folder, target.replaceAll('\\', '/'))))];
 }
 
 export function defaultLocalDatabase(workingDirectory: string): string {

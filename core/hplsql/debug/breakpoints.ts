@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { identityOf } from '../../files/names';
 import { readTextFile } from '../../files/text';
 import { reasonOf } from '../errors';
 import { Stops, type Location } from './stops';
@@ -52,8 +52,7 @@ export class Breakpoints {
 
   /** No file means a script that was never saved. */
   of(file: string | undefined): FileBreakpoints {
-    // One file has many names: through links, and on Windows in any case.
-    const identity = file && realpathSync.native(file);
+    const identity = file && identityOf(file);
     if (!this.files.has(identity)) this.files.set(identity, new FileBreakpoints());
     return this.files.get(identity)!;
   }

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { identityOf } from '../../files/names';
 import { readTextFile } from '../../files/text';
 import type { Script } from '../../run/session';
 import { compileScript, type Surroundings } from '../compiler/units';
@@ -26,8 +26,8 @@ export function* include(
   const file = firstFile(candidates);
   if (!file) throw new Fault(`INCLUDE found no file ${candidates.join(' or ')}.`);
   const { including } = runtime;
-  const identity = realpathSync(file);
-  const first = including.findIndex((running) => existsSync(running) && realpathSync(running) === identity);
+  const identity = identityOf(file);
+  const first = including.findIndex((running) => identityOf(running) === identity);
   if (first >= 0) throw mistake(`INCLUDE goes round in a cycle: ${[...including.slice(first), file].join(' -> ')}`);
   const content = readTextFile(file);
   if (content) runtime.trace(undefined, `INCLUDE CONTENT ${text(target)} (non-empty)`);
