@@ -12,6 +12,10 @@ async function installTools(): Promise<string[]> {
   const missing: string[] = [];
   const desktop = await installDesktopCode();
   if (desktop) process.env['ETLOPS_TEST_VSCODE'] = desktop;
+  if (process.platform !== 'linux') {
+    console.log('SKIPPED: the UI tests, and the tests with FreeTDS and on real databases, run only on Linux.');
+    return desktop ? [] : ['desktop VS Code, for the extension host suite'];
+  }
   const editorTests = desktop ? 'the UI tests' : 'the UI tests and the extension host suite';
   if (!(await installCodeServer())) missing.push(`code-server, for ${editorTests}`);
   else if (!(await installChromium())) missing.push(`Chromium, for ${editorTests}`);

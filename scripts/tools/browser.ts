@@ -7,13 +7,8 @@ const downloads = path.join(cache, 'browsers');
 
 export function findChromium(): string | undefined {
   return (
-    findProgram(
-      'chromium',
-      'chromium-browser',
-      'google-chrome',
-      'microsoft-edge',
-      '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
-    ) ?? globSync('*/*/chrome-headless-shell', { cwd: downloads, absolute: true })[0]
+    findProgram('chromium', 'chromium-browser', 'google-chrome', 'microsoft-edge') ??
+    globSync('*/*/chrome-headless-shell', { cwd: downloads, absolute: true })[0]
   );
 }
 

@@ -63,7 +63,7 @@ export function databaseTool(name: DatabaseTool): string | undefined {
   return existsSync(path.join(folderOf(name), DONE)) ? folderOf(name) : undefined;
 }
 
-/** Gives the names of what could not be had. */
+/** For Linux. Gives the names of what could not be had. */
 export async function installDatabaseTools(): Promise<string[]> {
   const fromConda = async (): Promise<void> => {
     for (const [name, packages] of Object.entries(CONDA)) await installCondaEnvironment(name, packages);
@@ -73,8 +73,7 @@ export async function installDatabaseTools(): Promise<string[]> {
       await install(name, (folder) => copyJars(JARS[name], LEFT_OUT, folder));
     await install('apache-hplsql', (folder) => copyJars(JARS['apache-hplsql'], ['*:*'], folder));
   };
-  // The servers are started as on Linux.
-  if (process.platform === 'linux') await Promise.all([fromConda(), fromMaven(), install('mariadb', unpackMariadb)]);
+  await Promise.all([fromConda(), fromMaven(), install('mariadb', unpackMariadb)]);
   const names = [...Object.keys(CONDA), ...Object.keys(JARS), 'mariadb'] as DatabaseTool[];
   return names.filter((name) => !databaseTool(name)).map((name) => `${name}, for the tests on real databases`);
 }

@@ -1,5 +1,6 @@
 import { downloadAndUnzipVSCode } from '@vscode/test-electron';
 import path from 'node:path';
+import { engines } from '../../package.json';
 import { cache } from './paths';
 import { findProgram } from './programs';
 
@@ -14,9 +15,14 @@ export function findDesktopCode(): string | undefined {
     : undefined;
 }
 
-/** A desktop VS Code for tests. Undefined where it cannot be shown or downloaded. */
+/**
+ * The oldest desktop VS Code that the extension supports, for tests. Undefined where it cannot be shown or downloaded.
+ * On macOS, no @vscode/test-electron for Node 20 can start the newest.
+ */
 export async function installDesktopCode(): Promise<string | undefined> {
   return hasDisplay()
-    ? downloadAndUnzipVSCode({ cachePath: path.join(cache, 'vscode') }).catch(() => undefined)
+    ? downloadAndUnzipVSCode({ version: engines.vscode.replace('^', ''), cachePath: path.join(cache, 'vscode') }).catch(
+        () => undefined,
+      )
     : undefined;
 }

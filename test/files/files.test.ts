@@ -5,7 +5,8 @@ import { existingPaths } from '../../cli/paths';
 import { checkNameToWrite } from '../../core/files/names';
 import { saveFile } from '../../core/files/save';
 import { decodeText } from '../../core/files/text';
-import { folderWith, output, run } from '../hplsql/support';
+import { output, run } from '../hplsql/support';
+import { folderWith } from '../support/folders';
 
 const onWindows = process.platform === 'win32';
 const oldFile = () => path.join(folderWith({ 'rows.csv': 'old' }), 'rows.csv');

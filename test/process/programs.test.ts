@@ -1,5 +1,6 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { chmodSync } from 'node:fs';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -7,10 +8,9 @@ import { wordsOf } from '../../core/hplsql/runtime/processes';
 import { Child, ChildEndedError } from '../../core/process/child';
 import { runProgram } from '../../core/process/program';
 import type { ItemService } from '../../core/run/items/service';
-import { folderWith } from '../hplsql/support';
+import { folderWith } from '../support/folders';
 import { LOOPBACK } from '../servers/process';
 import { dist } from '../support/paths';
-import { chmodSync } from 'node:fs';
 
 const onWindows = process.platform === 'win32';
 
