@@ -10,6 +10,7 @@ import { addSqlCommand } from './commands/sql';
 import { addSsisCommand } from './commands/ssis';
 import { explainOnCommandLine } from './connection';
 import { Exit, OutcomeUnknownError, UsageError } from './exit';
+import { printable } from './printable';
 
 // tedious names an IP address in TLS, and Node's notice about that is nothing a user can act on.
 process.noDeprecation = true;
@@ -51,7 +52,7 @@ main().catch((error: unknown) => {
     process.exitCode = error.exitCode === 0 ? Exit.success : Exit.usage;
     return;
   }
-  console.error(`etlops: ${explainOnCommandLine(error)}`);
+  console.error(`etlops: ${printable(explainOnCommandLine(error))}`);
   process.exitCode =
     error instanceof UsageError ? Exit.usage : error instanceof OutcomeUnknownError ? Exit.unknown : Exit.failed;
 });
