@@ -1,7 +1,7 @@
 import type { Argument, Cast, Clause, Expression, FunctionCall, Identifier, ObjectName, Window } from './ast';
 import { condition, expression, expressionOrDefault } from './expressions';
 import { clauses, optionalClause, withClause } from './grammar';
-import { atName, dataType, identifier, nameOf, takeIdentifier } from './names';
+import { atName, castType, dataType, identifier, nameOf, takeIdentifier } from './names';
 import { type Parser, trimmed } from './parser';
 import { atQuery, orderBy, query } from './queries';
 
@@ -12,7 +12,7 @@ export function argument(value: Expression, name?: Identifier): Argument {
 export function callArgument(p: Parser): Argument {
   const start = p.start;
   if (p.accept('*')) return argument({ kind: 'star', start, end: p.end, qualifier: [] });
-  if (p.tsql || p.peek() !== '=>') return argument(expressionOrDefault(p));
+  if (p.tsql || p.next !== '=>') return argument(expressionOrDefault(p));
   const name = identifier(p);
   p.advance();
   return argument(expression(p), name);
@@ -42,7 +42,7 @@ export function functionCall(p: Parser, name: ObjectName): FunctionCall {
   if (!p.tsql && atQuery(p)) {
     const inner = query(p);
     args.push(argument({ kind: 'subquery', start: inner.start, end: inner.end, query: inner }));
-  } else if (quantified || !(p.at(')') || p.peek() === 'ON')) {
+  } else if (quantified || !(p.at(')') || p.next === 'ON')) {
     args.push(builtIn === 'IIF' && p.tsql ? argument(condition(p)) : callArgument(p));
     while (p.accept(',')) args.push(callArgument(p));
   }
@@ -55,7 +55,7 @@ export function functionCall(p: Parser, name: ObjectName): FunctionCall {
   p.closeList();
 
   if (p.value === 'IGNORE' || p.value === 'RESPECT' || p.value === 'WITHIN') {
-    if (p.peek() === 'NULLS' || p.peek(3) === 'GRAPH') extras = withClause(p, 'callSuffix', extras);
+    if (p.next === 'NULLS' || p.peek(3) === 'GRAPH') extras = withClause(p, 'callSuffix', extras);
     else if (p.acceptAll('WITHIN', 'GROUP')) {
       p.expect('(');
       call.withinGroup = orderBy(p);
@@ -75,7 +75,7 @@ export function window(p: Parser): Window {
     const base = identifier(p);
     return { kind: 'window', start, end: p.end, base, partitionBy: [], orderBy: [] };
   }
-  const base = atName(p) && p.peek() !== 'BY' && !p.at('ROWS') && !p.at('RANGE') ? identifier(p) : undefined;
+  const base = atName(p) && p.next !== 'BY' && !p.at('ROWS') && !p.at('RANGE') ? identifier(p) : undefined;
   const partitioned = p.accept('PARTITION') || (!p.tsql && p.accept('DISTRIBUTE'));
   const partitionBy = partitioned && p.expect('BY') ? p.list(expression) : [];
   const order = p.at('ORDER') || (!p.tsql && p.at('SORT')) ? orderBy(p, p.value) : [];
@@ -93,7 +93,7 @@ export function cast(p: Parser): Cast {
   if (converts) p.expect(',');
   const operand = expression(p);
   if (!converts) p.expect('AS');
-  const type = target ?? dataType(p);
+  const type = target ?? castType(p);
   const style = p.accept(converts ? ',' : p.tsql ? 'USING' : 'FORMAT') ? expression(p) : undefined;
   p.expect(')');
   return { kind: 'cast', start, end: p.end, form, operand, type, style };

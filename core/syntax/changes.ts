@@ -61,7 +61,7 @@ export function dataChange(p: Parser, tables?: With, nested = false): DataChange
 /** What MySQL and PostgreSQL put at the end of a change. */
 function lastClauses(p: Parser, node: DataChange): void {
   node.extras = clauses(p, node.kind === 'insert' ? 'onConflict' : 'changeLimit', node.extras);
-  if (!p.at('RETURNING') || p.peek() === ':=' || p.peek() === '=') return;
+  if (!p.at('RETURNING') || p.next === ':=' || p.next === '=') return;
   node.extras = withClause(p, 'returning', node.extras);
   if (p.at('INTO') || p.at('BULK')) node.into = into(p);
 }
@@ -80,11 +80,8 @@ function target(p: Parser, mayHaveAlias: boolean): Table | FunctionTable {
   const name = tableName(p);
   // An inline function can be changed like a view. After INSERT, parentheses with names in them hold columns.
   const holdsValue =
-    p.peek() === ')' ||
-    p.peekType() === Token.Number ||
-    p.peekType() === Token.String ||
-    p.peekType() === Token.Variable;
-  if (p.tsql && p.at('(') && (holdsValue || p.peek() === '-' || p.peek() === 'DEFAULT' || p.peek() === 'NULL')) {
+    p.next === ')' || p.peekType() === Token.Number || p.peekType() === Token.String || p.peekType() === Token.Variable;
+  if (p.tsql && p.at('(') && (holdsValue || p.next === '-' || p.next === 'DEFAULT' || p.next === 'NULL')) {
     const call = functionCall(p, name);
     return { kind: 'functionTable', start, end: p.end, call };
   }
@@ -136,7 +133,7 @@ function insert(p: Parser): Insert {
     end: 0,
     top: count,
     overwrite,
-    target: target(p, !p.tsql && p.peek(p.peek() === '.' ? 3 : 1) === 'AS' && !atQuery(p, p.peek() === '.' ? 4 : 2)),
+    target: target(p, !p.tsql && p.peek(p.next === '.' ? 3 : 1) === 'AS' && !atQuery(p, p.next === '.' ? 4 : 2)),
   };
   if (!p.tsql && p.at('PARTITION')) node.partition = partition(p);
   if (!p.tsql && p.at('IF') && p.peek(2) === 'EXISTS') node.extras = [clause(p, 'ifNotExists')];
@@ -159,15 +156,16 @@ function insert(p: Parser): Insert {
 /** Reads from the operator on. */
 export function assignmentTo(p: Parser, target: Expression): Assignment {
   let operator: AssignmentOperator = '=';
-  if (atAssignmentOperator(p)) operator = p.take() as AssignmentOperator;
-  else if (p.tsql || !(p.accept(':=') || p.acceptAll(':', '='))) p.expected(p.tsql ? "'='" : "':=' or '='");
+  if (p.value === ':=') p.advance();
+  else if (atAssignmentOperator(p)) operator = p.take() as AssignmentOperator;
+  else if (p.tsql || !p.acceptAll(':', '=')) p.expected(p.tsql ? "'='" : "':=' or '='");
   const value = expressionOrDefault(p);
   return { kind: 'assignment', start: target.start, end: p.end, target, operator, value };
 }
 
 /** One target, or in HPL/SQL a row of them. */
 export function assignmentTarget(p: Parser): Expression {
-  if (p.tsql || !p.at('(')) return assignable(p);
+  if (p.tsql || p.value !== '(') return assignable(p);
   const start = p.start;
   const targets = p.parenthesizedList(assignable);
   return targets.length === 1 ? targets[0]! : { kind: 'row', start, end: p.end, values: targets };
@@ -182,7 +180,7 @@ export function columnAssignment(p: Parser): Update['assignments'][number] {
 }
 
 function changedRows(p: Parser): Expression | undefined {
-  return p.at('WHERE') && p.peek() === 'CURRENT' && p.tsql && p.accept('WHERE') ? clause(p, 'currentOf') : where(p);
+  return p.at('WHERE') && p.next === 'CURRENT' && p.tsql && p.accept('WHERE') ? clause(p, 'currentOf') : where(p);
 }
 
 function update(p: Parser): Update {
@@ -196,7 +194,7 @@ function update(p: Parser): Update {
   node.from ??= from(p);
   node.where = changedRows(p);
   // Inside an IF, the ELSE belongs to the IF.
-  if (!p.tsql && p.at('ELSE') && p.peek() === 'INSERT' && p.openIfs === 0) {
+  if (!p.tsql && p.at('ELSE') && p.next === 'INSERT' && p.openIfs === 0) {
     p.advance();
     node.otherwise = dataChange(p) as Insert;
   }
@@ -225,7 +223,7 @@ function merge(p: Parser): Merge {
   const on = condition(p);
   const actions: MergeAction[] = [];
   if (!p.at('WHEN')) p.expected('WHEN');
-  while (p.at('WHEN') && (p.tsql || p.peek() === 'NOT' || p.peek() === 'MATCHED')) actions.push(mergeAction(p));
+  while (p.at('WHEN') && (p.tsql || p.next === 'NOT' || p.next === 'MATCHED')) actions.push(mergeAction(p));
   if (!p.tsql) p.acceptAll('ELSE', 'IGNORE');
   return { kind: 'merge', start: 0, end: 0, top: count, target: into, source, on, actions, outputs: outputs(p) };
 }

@@ -2,8 +2,7 @@ import type { BinaryOperator, Case, CaseBranch, Expression, Missing, Node, Query
 import { callArguments, functionCall } from './calls';
 import {
   anyIdentifier,
-  atName,
-  dataType,
+  castType,
   dottedParts,
   identifier,
   literal,
@@ -14,7 +13,8 @@ import {
   takeIdentifier,
   variable,
 } from './names';
-import type { Parser } from './parser';
+import { MAX_DEPTH } from './limits';
+import { type Parser, type Primary, TooDeep, trimmed } from './parser';
 import { atQuery, atTitle, continuedQuery, parenthesizedQuery, query } from './queries';
 import { Token } from './tokens';
 import { wordSet } from './words';
@@ -55,9 +55,14 @@ const SYNONYMS = new Map([
   ['!>', '<='],
   ['CONCAT', '||'],
 ]);
+/** These are operators only before certain tokens. */
+const DOUBTFUL = wordSet('< > / NOT IN IS CONCAT DIV');
+const IS_TESTS = wordSet('NOT NULL TRUE FALSE DISTINCT');
+const SUFFIXES = wordSet('. [ :: - COLLATE AT');
 const NEGATABLE = wordSet('IN LIKE BETWEEN RLIKE REGEXP ILIKE');
 const PREDICATE_CLAUSES = wordSet('CONTAINS FREETEXT MATCH UPDATE TSEQUAL');
 const MAY_BE_CONDITION = /^[(\s]*(?:\$\(|REGEXP_LIKE\b)/i;
+const CURSOR_ATTRIBUTES = wordSet('ISOPEN FOUND NOTFOUND');
 const BARE_UNITS = wordSet('DAY DAYS SECOND SECONDS MICROSECOND MICROSECONDS');
 
 export function missing(p: Parser, expected = 'an expression'): Missing {
@@ -72,7 +77,7 @@ export function expression(p: Parser): Expression {
 
 /** A value that stops before any comparison. */
 export function arithmetic(p: Parser): Expression {
-  return asValue(p, operation(p, Level.Sum));
+  return p.tsql ? asValue(p, operation(p, Level.Sum)) : operation(p, Level.Sum);
 }
 
 export function condition(p: Parser): Expression {
@@ -118,23 +123,25 @@ function asCondition(p: Parser, node: Expression): Expression {
 }
 
 function infixLevel(p: Parser): Level {
-  const value = p.value;
-  if (value === ',' || value === ')' || value === '') return Level.None;
-  const level = (p.tsql ? TSQL_LEVELS : HPLSQL_LEVELS).get(value);
-  if (level === undefined) return Level.None;
-  if (value === 'NOT') return NEGATABLE.has(p.peek()) ? level : Level.None;
-  if (value === '<' || value === '>') return p.peek() !== value ? level : p.tsql ? Level.Sum : Level.None;
+  const level = (p.tsql ? TSQL_LEVELS : HPLSQL_LEVELS).get(p.value);
+  return level === undefined ? Level.None : DOUBTFUL.has(p.value) ? doubtfulLevel(p, level) : level;
+}
+
+function doubtfulLevel(p: Parser, level: Level): Level {
+  const { value, next } = p;
+  if (value === '<' || value === '>') return next !== value ? level : p.tsql ? Level.Sum : Level.None;
+  if (value === 'NOT') return NEGATABLE.has(next) ? level : Level.None;
   if (p.tsql) return level;
   // HPL/SQL needs no semicolons, so these may belong to what comes next.
-  if (value === 'IN') return p.peek() === '(' ? level : Level.None;
-  if (value === 'IS')
-    return /^(?:NOT|NULL|TRUE|FALSE|DISTINCT)$/.test(p.peek()) || p.peekType() !== Token.Word ? level : Level.None;
-  if (value === 'CONCAT' || value === 'DIV') return p.startsLine() && /^[(:=]/.test(p.peek()) ? Level.None : level;
-  return value === '/' && p.syntax.atSeparator(p) ? Level.None : level;
+  if (value === '/') return p.syntax.atSeparator(p) ? Level.None : level;
+  if (value === 'IN') return next === '(' ? level : Level.None;
+  if (value === 'IS') return IS_TESTS.has(next) || p.peekType() !== Token.Word ? level : Level.None;
+  return p.startsLine() && /^[(:=]/.test(next) ? Level.None : level;
 }
 
 function takeOperator(p: Parser): BinaryOperator {
-  let operator = p.take();
+  let operator = p.value;
+  p.advance();
   // Shifts are two tokens, and SQL Server also allows a space inside a comparison.
   if (p.type === Token.Symbol && operator.length === 1 && /^(?:<[<>=]|>[>=]|![=<>])$/.test(operator + p.value))
     operator += p.take();
@@ -143,35 +150,39 @@ function takeOperator(p: Parser): BinaryOperator {
 }
 
 function operation(p: Parser, lowest: Level): Expression {
-  p.enter();
-  const start = p.start;
-  let left: Expression;
-  if ((p.value === 'NOT' && lowest <= Level.Not) || (p.value === '!' && !p.tsql && !p.syntax.atBoundary(p))) {
-    p.advance();
-    const operand = asCondition(p, operation(p, Level.Not));
-    left = { kind: 'unary', start, end: p.end, operator: 'NOT', operand };
-  } else left = term(p);
-
+  if (++p.depth > MAX_DEPTH) throw new TooDeep();
+  const { start, value } = p;
+  const negates = (value === 'NOT' && lowest <= Level.Not) || (value === '!' && !p.tsql && !p.syntax.atBoundary(p));
+  let left = negates ? negation(p) : term(p);
   for (let level = infixLevel(p); level >= lowest; level = infixLevel(p)) {
     const check = level <= Level.And ? asCondition : asValue;
-    check(p, left);
+    if (p.tsql) check(p, left);
     if (level === Level.Comparison) {
       left = predicate(p, left);
       continue;
     }
     const operator = takeOperator(p);
-    let right = check(p, operation(p, level + 1));
-    if (!p.tsql && level === Level.Sum && BARE_UNITS.has(p.value) && !p.startsLine()) {
+    let right = operation(p, level + 1);
+    if (p.tsql) check(p, right);
+    else if (level === Level.Sum && BARE_UNITS.has(p.value) && !p.startsLine()) {
       const unit = p.take().replace(/S$/, '');
       right = { kind: 'interval', start: right.start, end: p.end, value: right, unit };
     }
     left = { kind: 'binary', start, end: p.end, operator, left, right };
   }
-  p.leave();
+  p.depth--;
   return left;
 }
 
+function negation(p: Parser): Expression {
+  const start = p.start;
+  p.advance();
+  const operand = asCondition(p, operation(p, Level.Not));
+  return { kind: 'unary', start, end: p.end, operator: 'NOT', operand };
+}
+
 function predicate(p: Parser, operand: Expression): Expression {
+  if (p.type === Token.Symbol) return comparison(p, operand, takeOperator(p));
   const start = operand.start;
   if (p.accept('IS')) {
     const negated = p.accept('NOT');
@@ -182,7 +193,6 @@ function predicate(p: Parser, operand: Expression): Expression {
     const test = p.tsql ? p.expectOneOf('NULL') : p.expectOneOf('NULL', 'TRUE', 'FALSE');
     return { kind: 'is', start, end: p.end, operand, negated, test };
   }
-  if (p.type === Token.Symbol) return comparison(p, operand, takeOperator(p));
 
   const negated = p.accept('NOT');
   const operator = p.take();
@@ -200,7 +210,7 @@ function predicate(p: Parser, operand: Expression): Expression {
     return { kind: 'in', start, end: p.end, operand, negated, values };
   }
   const pattern = arithmetic(p);
-  const odbc = p.tsql && p.peek() === 'ESCAPE' && p.accept('{');
+  const odbc = p.tsql && p.next === 'ESCAPE' && p.accept('{');
   const escape = p.accept('ESCAPE') ? arithmetic(p) : undefined;
   if (odbc) p.expect('}');
   if (operator === 'ILIKE') return foreign(p, operator, [operand, pattern, ...(escape ? [escape] : [])]);
@@ -213,7 +223,7 @@ function foreign(p: Parser, name: string, parts: Node[]): Expression {
 }
 
 function comparison(p: Parser, left: Expression, operator: BinaryOperator): Expression {
-  if ((p.value === 'ALL' || p.value === 'ANY' || p.value === 'SOME') && p.peek() === '(') {
+  if ((p.value === 'ALL' || p.value === 'ANY' || p.value === 'SOME') && p.next === '(') {
     const quantifier = p.take() === 'ALL' ? 'ALL' : 'ANY';
     const query = parenthesizedQuery(p);
     return { kind: 'quantified', start: left.start, end: p.end, operator, quantifier, left, query };
@@ -225,20 +235,27 @@ function comparison(p: Parser, left: Expression, operator: BinaryOperator): Expr
 /** A primary with its signs and suffixes. */
 export function term(p: Parser): Expression {
   const start = p.start;
-  if (p.type === Token.Symbol && (p.value === '-' || p.value === '+' || p.value === '~')) {
-    const operator = p.take() as '-';
-    p.enter();
-    const operand = asValue(p, term(p));
-    p.leave();
-    return { kind: 'unary', start, end: p.end, operator, operand };
-  }
-  let node = primary(p);
+  if (p.type === Token.Symbol && (p.value === '-' || p.value === '+' || p.value === '~')) return signed(p, term);
+  const node = primary(p);
+  return SUFFIXES.has(p.value) ? withSuffixes(p, start, node) : node;
+}
+
+function signed(p: Parser, read: (p: Parser) => Expression): Expression {
+  const start = p.start;
+  const operator = p.take() as '-';
+  p.enter();
+  const operand = asValue(p, read(p));
+  p.depth--;
+  return { kind: 'unary', start, end: p.end, operator, operand };
+}
+
+function withSuffixes(p: Parser, start: number, node: Expression): Expression {
   for (;;) {
     const value = p.value;
-    if (value === '::' && !p.tsql) node = foreign(p, p.take(), [node, dataType(p)]);
+    if (value === '::' && !p.tsql) node = foreign(p, p.take(), [node, castType(p)]);
     else if (value === '-' && !p.tsql && p.text[p.start + 1] === '>') {
       p.acceptAll('-', '>');
-      node = foreign(p, p.accept('>') ? '->>' : '->', [node, primary(p)]);
+      node = foreign(p, p.accept('>') ? '->>' : '->', [node, p.at('-') ? signed(p, primary) : primary(p)]);
     } else if (
       (value === '.' && (p.tsql || p.start === p.end) && node.kind !== 'literal') ||
       (value === '::' && (node.kind === 'reference' || node.kind === 'variable'))
@@ -264,44 +281,63 @@ export function term(p: Parser): Expression {
 }
 
 export function primary(p: Parser): Expression {
-  const start = p.start;
   switch (p.type) {
-    case Token.Variable:
-      return variable(p);
-    case Token.String:
-      return stringLiteral(p);
+    case Token.Word:
+      return p.syntax.primaries.get(p.value)?.(p) ?? (p.syntax.isName(p) ? reference(p) : missing(p));
     case Token.Number:
       return numberLiteral(p);
+    case Token.String:
+      return stringLiteral(p);
+    case Token.Variable:
+      return variable(p);
     case Token.QuotedName:
       return reference(p);
+    default:
+      return p.syntax.primaries.get(p.value)?.(p) ?? missing(p);
   }
-  switch (p.value) {
-    case '(':
-      return parenthesized(p, !p.tsql);
-    case 'NULL':
-      p.advance();
-      return literal(p, start, 'null', 'NULL');
-    case 'CASE':
-      return caseExpression(p);
-    case '?':
-      p.advance();
-      return { kind: 'marker', start, end: p.end };
-    case 'EXISTS': {
-      p.advance();
-      const query = parenthesizedQuery(p);
-      return { kind: 'exists', start, end: p.end, query };
-    }
-  }
-  return p.syntax.primary(p) ?? (atName(p) ? reference(p) : missing(p));
 }
 
-/** A dotted name, a call, or `t.*`. */
+/** The primaries of both dialects, with a dialect's own. Each key lists first words, separated by spaces. */
+export function primariesWith(own: Record<string, Primary>): Map<string, Primary> {
+  const all: Record<string, Primary> = {
+    '(': (p) => parenthesized(p, !p.tsql),
+    '?': marker,
+    NULL: (p) => literal(p, p.start, 'null', p.take()),
+    CASE: caseExpression,
+    EXISTS: exists,
+    ...own,
+  };
+  const primaries = new Map<string, Primary>();
+  for (const words in all) for (const word of words.split(' ')) primaries.set(word, all[words]!);
+  return primaries;
+}
+
+function marker(p: Parser): Expression {
+  const start = p.start;
+  p.advance();
+  return { kind: 'marker', start, end: p.end };
+}
+
+function exists(p: Parser): Expression {
+  const start = p.start;
+  p.advance();
+  const query = parenthesizedQuery(p);
+  return { kind: 'exists', start, end: p.end, query };
+}
+
+/** A dotted name, a call, `t.*`, or HPL/SQL's `c%FOUND`. */
 export function reference(p: Parser): Expression {
   const start = p.start;
-  const parts = dottedParts(p, p.at('.') ? nameAfterDot(p) : takeIdentifier(p));
-  if (p.value === '(' && !atTitle(p) && (!p.startsLine() || !atQuery(p, 1))) return functionCall(p, nameOf(parts));
+  const first = takeIdentifier(p);
+  if (p.value === '%' && !p.tsql && CURSOR_ATTRIBUTES.has(p.next)) {
+    p.advance();
+    const attribute = p.take() as 'FOUND';
+    return { kind: 'cursorAttribute', start, end: p.end, cursor: first, attribute };
+  }
+  const parts = p.value === '.' ? dottedParts(p, first) : [first];
+  if (p.value === '(' && !atTitle(p) && (!atQuery(p, 1) || !p.startsLine())) return functionCall(p, nameOf(parts));
   if (p.value === '.' && p.acceptAll('.', '*')) return { kind: 'star', start, end: p.end, qualifier: parts };
-  return { kind: 'reference', start: parts[0]!.start, end: p.end, parts };
+  return { kind: 'reference', start, end: p.end, parts };
 }
 
 /** Only what follows the inner parentheses tells `((SELECT 1) + 2)` from `((SELECT 1) UNION ...)`. */
@@ -345,11 +381,11 @@ function caseExpression(p: Parser): Case {
     p.resumeAt('END', 'WHEN', 'ELSE');
   }
   p.accept('END');
-  return { kind: 'case', start, end: p.end, operand, branches, otherwise };
+  return { kind: 'case', start, end: p.end, operand, branches: trimmed(branches), otherwise };
 }
 
 export function expressionOrDefault(p: Parser): Expression {
-  if (p.value !== 'DEFAULT' || p.peek() === '.') return expression(p);
+  if (p.value !== 'DEFAULT' || p.next === '.') return expression(p);
   const start = p.start;
   p.advance();
   return { kind: 'default', start, end: p.end };

@@ -93,7 +93,7 @@ class Match {
       case 'rule': {
         this.p.enter();
         const next = this.run(this.grammar.pattern(pattern.name), at);
-        this.p.leave();
+        this.p.depth--;
         return next;
       }
       case 'primitive': {
@@ -205,7 +205,7 @@ function matchRule(p: Parser, rule: string, optional: boolean): Clause | undefin
   const match = new Match(p);
   p.enter();
   const next = match.run(p.syntax.grammar.pattern(rule), first);
-  p.leave();
+  p.depth--;
   p.seek(Math.max(first, next));
   p.end = Math.max(p.end, end);
   // A path that went further and broke off is the mistake, unless what it began to read may be something else.

@@ -1,6 +1,17 @@
 import type { Dialect, ParseError, Span, SqlcmdLine } from './ast';
-import { Token, tokenArrays, type Tokens } from './tokens';
-import { hashStep, upperCased } from './words';
+import {
+  characterCodes,
+  DIGITS,
+  isDigit,
+  isNameCharacter,
+  NAME_CHARACTERS,
+  Opening,
+  openingsOf,
+  PLAIN_CHARACTERS,
+  TRIPLE,
+} from './characters';
+import { Token, tokenArrays, type TokenArrays, type Tokens } from './tokens';
+import { knownWord, upperCased } from './words';
 
 export interface Lexed {
   tokens: Tokens;
@@ -10,19 +21,11 @@ export interface Lexed {
   unclosed?: ParseError;
 }
 
-const [LF, CR, SPACE, BANG, DOUBLE_QUOTE, DOLLAR, QUOTE, OPEN, STAR, MINUS, DOT, SLASH] = [
-  10, 13, 32, 33, 34, 36, 39, 40, 42, 45, 46, 47,
-];
-const [COLON, AT, UPPER_N, BRACKET, BACKTICK, LOWER_N, BRACE] = [58, 64, 78, 91, 96, 110, 123];
-
-const WORD_CHARACTERS = new Uint8Array(128).map((_, c) => Number(/[\w@#$]/.test(String.fromCharCode(c))));
-const ONE_CHARACTER = Array.from({ length: 128 }, (_, c) => String.fromCharCode(c));
-const WIDE_SPACE = /[\s\u0085\u200b]/;
-const LONG_SYMBOLS: Record<Dialect, string[]> = {
-  tsql: ['||=', '<>', '<=', '>=', '!=', '!<', '!>', '+=', '-=', '*=', '/=', '%=', '&=', '|=', '^=', '||', '::'],
-  hplsql: ['<=>', '<>', '<=', '>=', '!=', '==', ':=', '=>', '||', '..', '::'],
-};
-const SYMBOL_SECONDS = new Uint8Array(128).map((_, c) => Number('=<>|:.'.includes(String.fromCharCode(c))));
+const LF = 10;
+const CR = 13;
+const SPACE = 32;
+const DOLLAR = 36;
+const DOT = 46;
 
 let tsqlNumber: RegExp | undefined;
 const NUMBER: Record<Dialect, () => RegExp> = {
@@ -44,20 +47,9 @@ const COMMENT_MARK = /\/\*|\*\//g;
 const HPLSQL_STRING_MARK = /\\[^]|''|'/g;
 const HPLSQL_QUOTED_NAME_MARK = /\\[^]|""|"/g;
 
-const isDigit = (c: number): boolean => c >= 48 && c <= 57;
-const isWide = (c: number): boolean => c > 127 && !WIDE_SPACE.test(String.fromCharCode(c));
-
 function matchEnd(pattern: RegExp, text: string, at: number): number {
   pattern.lastIndex = at;
   return pattern.test(text) ? pattern.lastIndex : -1;
-}
-
-/** Most numbers are plain digits, for which a loop is much quicker than the pattern. */
-function numberEnd(text: string, start: number, dialect: Dialect): number {
-  let at = start;
-  while (at < text.length && isDigit(text.charCodeAt(at))) at++;
-  const next = at < text.length ? text.charCodeAt(at) : SPACE;
-  return at > start && next !== DOT && !startsName(next) ? at : matchEnd(NUMBER[dialect](), text, start);
 }
 
 function lineEnd(text: string, at: number): number {
@@ -103,152 +95,222 @@ export function breaksLine(text: string, start: number, end: number): boolean {
 }
 
 export function tokenize(text: string, dialect: Dialect): Lexed {
-  const tsql = dialect === 'tsql';
-  const length = text.length;
-  const longSymbols = LONG_SYMBOLS[dialect];
-  const comments: Span[] = [];
-  const sqlcmdLines: SqlcmdLine[] = [];
-  const values: string[] = [];
-  let { types, starts, ends } = tokenArrays((length >> 2) + 16);
-  let unclosed: ParseError | undefined;
-  let count = 0;
-  let previousEnd = -1;
-  let at = 0;
+  return new Lexer(text, dialect).read();
+}
 
-  while (at < length) {
-    let c = text.charCodeAt(at);
-    while (c <= SPACE && ++at < length) c = text.charCodeAt(at);
-    if (c <= SPACE || (c > 127 && !isWide(c))) {
-      at++;
-      continue;
-    }
-    const start = at;
-    const next = at + 1 < length ? text.charCodeAt(at + 1) : 0;
-    let type: Token = Token.Symbol;
-    let value = '';
-    let end: number;
+class Lexer {
+  private readonly tsql: boolean;
+  private readonly codes: Uint16Array;
+  private readonly openings: Uint8Array;
+  /** The last character of the dialect's only symbol of three. */
+  private readonly third: number;
+  private readonly comments: Span[] = [];
+  private readonly sqlcmdLines: SqlcmdLine[] = [];
+  private readonly values: string[] = [];
+  private arrays: TokenArrays;
+  private unclosed: ParseError | undefined = undefined;
+  private count = 0;
+  private at = 0;
 
-    if (
-      (c === MINUS && next === MINUS) ||
-      (c === SLASH &&
-        (next === STAR || (!tsql && next === SLASH && text[at - 1] !== ':' && !text.startsWith(':/', at - 2))))
-    ) {
-      at = next === STAR ? blockCommentEnd(text, at + 2, tsql) : lineEnd(text, at);
-      if (at < 0) {
-        unclosed = { start, end: start + 2, message: 'This comment is never closed with */.' };
-        at = length;
-      }
-      comments.push({ start, end: at });
-      continue;
-    }
-
-    if (c === QUOTE || (next === QUOTE && (c === UPPER_N || c === LOWER_N))) {
-      const from = c === QUOTE ? at + 1 : at + 2;
-      type = Token.String;
-      at = tsql ? quotedEnd(text, from, "'") : escapedEnd(text, from, HPLSQL_STRING_MARK);
-    } else if (c === DOUBLE_QUOTE) {
-      type = Token.QuotedName;
-      at = tsql ? quotedEnd(text, at + 1, '"') : escapedEnd(text, at + 1, HPLSQL_QUOTED_NAME_MARK);
-    } else if (
-      c === BRACKET ? tsql || !startsSubscript(text, at, previousEnd, values[count - 1]) : c === BACKTICK && !tsql
-    ) {
-      type = Token.QuotedName;
-      at = quotedEnd(text, at + 1, c === BRACKET ? ']' : '`');
-    } else if (
-      (isDigit(c) || (c === DOT && isDigit(next)) || (tsql && (c === DOLLAR || c > 127))) &&
-      (end = numberEnd(text, at, dialect)) > 0
-    ) {
-      type = Token.Number;
-      at = end;
-    } else if (
-      c > 127 ||
-      WORD_CHARACTERS[c] === 1 ||
-      (c === COLON && !tsql && startsName(next) && (at !== previousEnd || types[count - 1] === Token.Symbol))
-    ) {
-      type = c === AT && tsql ? Token.Variable : Token.Word;
-      let hash = 0;
-      do {
-        hash = hashStep(hash, c);
-        if (c !== DOLLAR) at++;
-        else
-          at = Math.max(
-            at + 1,
-            text.charCodeAt(at + 1) === (tsql ? OPEN : BRACE) ? matchEnd(SUBSTITUTION[dialect], text, at) : 0,
-          );
-        c = at < length ? text.charCodeAt(at) : 0;
-      } while (c < 128 ? WORD_CHARACTERS[c] === 1 : isWide(c));
-      // DB2 scripts end a statement with `@` or `#`, as in `END@`.
-      if (!tsql && at - start > 2 && (text[at - 1] === '@' || text[at - 1] === '#')) at--;
-      if (type === Token.Word) value = upperCased(text, start, at, hash);
-      if (
-        value === 'GO' &&
-        tsql &&
-        (count === 0 || breaksLine(text, previousEnd, start)) &&
-        (end = matchEnd(GO_LINE, text, start)) > 0
-      ) {
-        type = Token.Go;
-        value = '';
-        at = end;
-      }
-    } else if (!tsql && c === BANG && startsHostCommand(text, at, previousEnd, values[count - 1])) {
-      // Shell text is not SQL: `!ls /tmp/*;` opens no comment.
-      value = '!';
-      at = matchEnd(HOST_COMMAND, text, at);
-    } else {
-      if (tsql && (c === COLON || c === BANG) && (count === 0 || breaksLine(text, previousEnd, start))) {
-        SQLCMD_LINE.lastIndex = at;
-        const line = SQLCMD_LINE.exec(text);
-        if (line) {
-          at = SQLCMD_LINE.lastIndex;
-          const command = (line[1] ?? line[2]!).toLowerCase().replace(/\s+/, ' ');
-          sqlcmdLines.push({ start, end: at, command, argument: line[3]!.trim() });
-          continue;
-        }
-      }
-      value = ONE_CHARACTER[c]!;
-      if (next < 128 && SYMBOL_SECONDS[next] === 1) {
-        for (const symbol of longSymbols) {
-          if (symbol.charCodeAt(0) !== c || !text.startsWith(symbol, at)) continue;
-          value = symbol;
-          break;
-        }
-      }
-      at += value.length;
-    }
-
-    if (at < 0) {
-      unclosed = {
-        start,
-        end: start + 1,
-        message: `This ${type === Token.String ? 'string' : 'quoted name'} is never closed.`,
-      };
-      at = length;
-    }
-    if (count + 1 === types.length) ({ types, starts, ends } = tokenArrays(count * 2, { types, starts, ends }));
-    types[count] = type;
-    starts[count] = start;
-    ends[count++] = previousEnd = at;
-    values.push(value);
+  constructor(
+    private readonly text: string,
+    private readonly dialect: Dialect,
+  ) {
+    this.tsql = dialect === 'tsql';
+    this.codes = characterCodes(text);
+    this.openings = openingsOf(dialect);
+    this.third = TRIPLE[dialect].charCodeAt(2);
+    this.arrays = tokenArrays((text.length >> 2) + 16);
   }
 
-  starts[count] = ends[count] = length;
-  values.push('');
-  return { tokens: { count, types, starts, ends, values }, comments, sqlcmdLines, unclosed };
-}
+  read(): Lexed {
+    const { text, values, comments, sqlcmdLines } = this;
+    while (this.at < text.length) {
+      this.readPlainTokens(this.arrays);
+      if (this.count + 1 === this.arrays.types.length) this.arrays = tokenArrays(this.count * 2, this.arrays);
+      else if (this.at < text.length) this.readAnything();
+    }
+    const { count, unclosed } = this;
+    const { types, starts, ends } = this.arrays;
+    starts[count] = ends[count] = text.length;
+    values.push('');
+    return { tokens: { count, types, starts, ends, values }, comments, sqlcmdLines, unclosed };
+  }
 
-function startsName(c: number): boolean {
-  return c < 128 ? WORD_CHARACTERS[c] === 1 : isWide(c);
-}
+  /**
+   * Reads words and symbols that have been met before, and whole numbers, up to anything else or until the arrays are
+   * full. Nine tokens in ten are such. The loop touches no text, so V8 compiles it within a script's first lines.
+   */
+  private readPlainTokens({ types, starts, ends }: TokenArrays): void {
+    const { codes, openings, values, third } = this;
+    const room = types.length - 1;
+    let { at, count } = this;
+    while (count < room) {
+      const c = codes[at]!;
+      if (c <= SPACE && c > 0) {
+        at++;
+        continue;
+      }
+      let end = at + 1;
+      let next = codes[end]!;
+      const opening: Opening = (c | next) < 128 ? openings[c * 128 + next]! : Opening.Other;
+      let type = Token.Symbol;
+      let value = '';
+      if (opening >= Opening.Digits) {
+        const goesOn = opening === Opening.Digits ? DIGITS : PLAIN_CHARACTERS;
+        while (next < 128 && goesOn[next] === 1) next = codes[++end]!;
+        if (next > 127 || NAME_CHARACTERS[next] === 1 || (next === DOT && goesOn === DIGITS)) break;
+        type = opening === Opening.Word ? Token.Word : opening === Opening.Digits ? Token.Number : Token.Variable;
+      } else if (opening === Opening.Other || (opening === Opening.LongSymbol && codes[++end] === third)) break;
+      if (type === Token.Word || type === Token.Symbol) {
+        value = knownWord(codes, at, end);
+        if (value === '' || value === 'GO') break;
+      }
+      types[count] = type;
+      starts[count] = at;
+      ends[count] = at = end;
+      values[count++] = value;
+    }
+    this.at = at;
+    this.count = count;
+  }
 
-/** In HPL/SQL `[x]` is a name, but straight after a value it is a Hive subscript. */
-function startsSubscript(text: string, at: number, previousEnd: number, previous: string | undefined): boolean {
-  if (at !== previousEnd || /^(?:SELECT|FROM|JOIN|INTO|TABLE|AS|EXEC|USE)$/.test(previous!)) return false;
-  const before = text.charCodeAt(at - 1);
-  return startsName(before) || (previous !== '' && /[)\]]/.test(previous!)) || before === BACKTICK;
-}
+  /** Reads one token, comment, SQLCMD line or space. */
+  private readAnything(): void {
+    const { text, at, tsql } = this;
+    const c = text.charCodeAt(at);
+    const next = at + 1 < text.length ? text[at + 1] : '';
+    switch (text[at]) {
+      case "'":
+        return this.string(at + 1);
+      case 'N':
+      case 'n':
+        if (next === "'") return this.string(at + 2);
+        break;
+      case '"':
+        return this.quoted(
+          Token.QuotedName,
+          tsql ? quotedEnd(text, at + 1, '"') : escapedEnd(text, at + 1, HPLSQL_QUOTED_NAME_MARK),
+        );
+      case '[':
+        if (tsql || !this.startsSubscript()) return this.quoted(Token.QuotedName, quotedEnd(text, at + 1, ']'));
+        break;
+      case '`':
+        if (!tsql) return this.quoted(Token.QuotedName, quotedEnd(text, at + 1, '`'));
+        break;
+      case '-':
+        if (next === '-') return this.comment(lineEnd(text, at));
+        break;
+      case '/':
+        if (next === '*') return this.comment(blockCommentEnd(text, at + 2, tsql));
+        // In `hdfs:///x` the slashes are part of a path.
+        if (next === '/' && !tsql && text[at - 1] !== ':' && !text.startsWith(':/', at - 2))
+          return this.comment(lineEnd(text, at));
+        break;
+      case ':':
+        if (tsql && this.sqlcmdLine()) return;
+        if (!tsql && this.startsMarkedName()) return this.word();
+        break;
+      case '!':
+        if (tsql && this.sqlcmdLine()) return;
+        // Shell text is not SQL: `!ls /tmp/*;` opens no comment.
+        if (!tsql && this.startsHostCommand()) return this.add(Token.Symbol, matchEnd(HOST_COMMAND, text, at), '!');
+    }
+    if (isDigit(c) || c === DOT || (tsql && (c === DOLLAR || c > 127))) {
+      const end = matchEnd(NUMBER[this.dialect](), text, at);
+      if (end > 0) return this.add(Token.Number, end);
+    }
+    if (isNameCharacter(c)) this.word();
+    else if (c > SPACE && c < 128) this.symbol();
+    else this.at++;
+  }
 
-/** Elsewhere `!` is Hive's `NOT`. */
-function startsHostCommand(text: string, at: number, previousEnd: number, previous: string | undefined): boolean {
-  if (text[at + 1] === '=' || /^(?:AND|OR|WHERE|WHEN|ON|[(,])$/.test(previous ?? '')) return false;
-  return /^(?:;|THEN|ELSE|BEGIN|LOOP|DO)$/.test(previous ?? ';') || breaksLine(text, previousEnd, at);
+  private add(type: Token, end: number, value = ''): void {
+    const { types, starts, ends } = this.arrays;
+    types[this.count] = type;
+    starts[this.count] = this.at;
+    ends[this.count++] = this.at = end;
+    this.values.push(value);
+  }
+
+  private string(from: number): void {
+    const { text } = this;
+    this.quoted(Token.String, this.tsql ? quotedEnd(text, from, "'") : escapedEnd(text, from, HPLSQL_STRING_MARK));
+  }
+
+  private quoted(type: Token, end: number): void {
+    if (end < 0) this.neverCloses(1, `This ${type === Token.String ? 'string' : 'quoted name'} is never closed.`);
+    this.add(type, end < 0 ? this.text.length : end);
+  }
+
+  private comment(end: number): void {
+    if (end < 0) this.neverCloses(2, 'This comment is never closed with */.');
+    this.comments.push({ start: this.at, end: (this.at = end < 0 ? this.text.length : end) });
+  }
+
+  private neverCloses(markLength: number, message: string): void {
+    this.unclosed = { start: this.at, end: this.at + markLength, message };
+  }
+
+  private word(): void {
+    const { text, at, tsql } = this;
+    let end = at;
+    do end = Math.max(end + 1, text[end] === '$' ? matchEnd(SUBSTITUTION[this.dialect], text, end) : 0);
+    while (end < text.length && isNameCharacter(text.charCodeAt(end)));
+    if (tsql && text[at] === '@') return this.add(Token.Variable, end);
+    // DB2 scripts end a statement with `@` or `#`, as in `END@`.
+    if (!tsql && end - at > 2 && (text[end - 1] === '@' || text[end - 1] === '#')) end--;
+    const value = upperCased(text, this.codes, at, end);
+    const goEnd = tsql && value === 'GO' && this.startsLine() ? matchEnd(GO_LINE, text, at) : -1;
+    if (goEnd > 0) this.add(Token.Go, goEnd);
+    else this.add(Token.Word, end, value);
+  }
+
+  private symbol(): void {
+    const { text, at } = this;
+    const next = text.charCodeAt(at + 1);
+    const isLong = next < 128 && this.openings[text.charCodeAt(at) * 128 + next] === Opening.LongSymbol;
+    const end = at + (text.startsWith(TRIPLE[this.dialect], at) ? 3 : isLong ? 2 : 1);
+    this.add(Token.Symbol, end, upperCased(text, this.codes, at, end));
+  }
+
+  private sqlcmdLine(): boolean {
+    SQLCMD_LINE.lastIndex = this.at;
+    const line = this.startsLine() && SQLCMD_LINE.exec(this.text);
+    if (!line) return false;
+    const command = (line[1] ?? line[2]!).toLowerCase().replace(/\s+/, ' ');
+    this.sqlcmdLines.push({ start: this.at, end: (this.at += line[0].length), command, argument: line[3]!.trim() });
+    return true;
+  }
+
+  private startsLine(): boolean {
+    return this.count === 0 || breaksLine(this.text, this.arrays.ends[this.count - 1]!, this.at);
+  }
+
+  private touchesPrevious(): boolean {
+    return this.arrays.ends[this.count - 1] === this.at;
+  }
+
+  /** `:x` is a variable, but not in `label:x`. */
+  private startsMarkedName(): boolean {
+    const { text, at } = this;
+    if (at + 1 === text.length || !isNameCharacter(text.charCodeAt(at + 1))) return false;
+    return !this.touchesPrevious() || this.arrays.types[this.count - 1] === Token.Symbol;
+  }
+
+  /** In HPL/SQL `[x]` is a name, but straight after a value it is a Hive subscript. */
+  private startsSubscript(): boolean {
+    const previous = this.values[this.count - 1]!;
+    if (!this.touchesPrevious() || /^(?:SELECT|FROM|JOIN|INTO|TABLE|AS|EXEC|USE)$/.test(previous)) return false;
+    return (
+      isNameCharacter(this.text.charCodeAt(this.at - 1)) || /[)\]]/.test(previous) || this.text[this.at - 1] === '`'
+    );
+  }
+
+  /** Elsewhere `!` is Hive's `NOT`. */
+  private startsHostCommand(): boolean {
+    const previous = this.values[this.count - 1] ?? ';';
+    if (this.text[this.at + 1] === '=' || /^(?:AND|OR|WHERE|WHEN|ON|[(,])$/.test(previous)) return false;
+    return /^(?:;|THEN|ELSE|BEGIN|LOOP|DO)$/.test(previous) || this.startsLine();
+  }
 }

@@ -1,4 +1,5 @@
 import type { DataType, Identifier, Literal, ObjectName, Variable } from './ast';
+import { isDigit } from './characters';
 import type { Parser } from './parser';
 import { Token } from './tokens';
 import { wordSet } from './words';
@@ -9,10 +10,12 @@ export function atName(p: Parser): boolean {
 
 /** Consumes the current word, variable, quoted name or string as a name. */
 export function takeIdentifier(p: Parser): Identifier {
-  const start = p.start;
-  const quoted = p.type === Token.QuotedName || p.type === Token.String;
-  const text = p.takeText();
-  return { kind: 'identifier', start, end: p.end, name: quoted ? unquote(text) : text, quoted };
+  const { start, type } = p;
+  const quoted = type === Token.QuotedName || type === Token.String;
+  p.advance();
+  const end = p.end;
+  const text = p.text.slice(start, end);
+  return { kind: 'identifier', start, end, name: quoted ? unquote(text) : text, quoted };
 }
 
 function unquote(text: string): string {
@@ -62,7 +65,7 @@ export function nameAfterDot(p: Parser): Identifier {
 /** Adds the parts that follow a first one, up to any `.*`. */
 export function dottedParts(p: Parser, first: Identifier): Identifier[] {
   let parts = [first];
-  while (p.value === '.' && p.peek() !== '*' && (p.tsql || p.start === p.end || !p.startsLine())) {
+  while (p.value === '.' && p.next !== '*' && (p.tsql || p.start === p.end || !p.startsLine())) {
     p.advance();
     const next = nameAfterDot(p);
     if (parts.length === 1) parts = [first, next];
@@ -103,13 +106,15 @@ export function stringLiteral(p: Parser): Literal {
 
 export function numberLiteral(p: Parser): Literal {
   const start = p.start;
-  const text = p.takeText();
-  return literal(p, start, numberType(text), text);
+  p.advance();
+  const end = p.end;
+  const value = p.text.slice(start, end);
+  return { kind: 'literal', start, end, type: numberType(value), value, national: false };
 }
 
 function numberType(text: string): Literal['type'] {
   let digits = 0;
-  while (digits < text.length && text[digits]! >= '0' && text[digits]! <= '9') digits++;
+  while (digits < text.length && isDigit(text.charCodeAt(digits))) digits++;
   if (digits === text.length) return 'integer';
   if (/^0x/i.test(text)) return 'binary';
   if (/^[^\d.]/.test(text)) return 'money';
@@ -145,16 +150,37 @@ export function dataType(p: Parser): DataType {
   for (word = name; TYPE_SECOND_WORDS.get(word)?.has(p.value);) name += ` ${(word = p.take())}`;
   const type: DataType = { kind: 'dataType', start: path.start, end: 0, name, path, args: [] };
 
-  if (p.value === '(' && p.peek() !== 'SELECT') type.args = p.parenthesizedList(typeArgument);
+  if (p.value === '(' && p.next !== 'SELECT') type.args = p.parenthesizedList(typeArgument);
   else if (!p.tsql && p.accept('%')) type.attribute = p.expectOneOf('TYPE', 'ROWTYPE');
   else if (!p.tsql && COMPOSITE_TYPES.has(name) && p.accept('<')) {
     p.enter();
     type.members = p.list(name === 'STRUCT' ? structField : dataType);
-    p.leave();
+    p.depth--;
     p.expect('>');
   }
+  if (p.value === '[') arrayBounds(p, type);
   type.end = p.end;
   return type;
+}
+
+/** The type in a cast, where PostgreSQL and Hive may also say whether a time has a zone. */
+export function castType(p: Parser): DataType {
+  const type = dataType(p);
+  const length = p.next === 'LOCAL' ? 4 : 3;
+  if (p.tsql || !/^WITH(?:OUT)?$/.test(p.value) || p.peek(length - 1) !== 'ZONE') return type;
+  for (let word = 0; word < length; word++) type.name += ` ${p.take()}`;
+  arrayBounds(p, type);
+  type.end = p.end;
+  return type;
+}
+
+/** PostgreSQL's `int[]` and `int[3][3]`. */
+function arrayBounds(p: Parser, type: DataType): void {
+  while (p.accept('[')) {
+    if (p.is(Token.Number)) p.advance();
+    p.expect(']');
+    type.name += '[]';
+  }
 }
 
 function structField(p: Parser): DataType {
@@ -176,7 +202,7 @@ function typeArgument(p: Parser): string {
   const before = p.peek(-2).toUpperCase();
   if (p.tsql && atName(p) && (p.peek(-1) === ',' || before === 'XML' || before === '')) {
     const start = p.start;
-    if (p.peek() !== ')' && p.peek() !== '.') p.acceptOneOf('CONTENT', 'DOCUMENT');
+    if (p.next !== ')' && p.next !== '.') p.acceptOneOf('CONTENT', 'DOCUMENT');
     return p.text.slice(start, objectName(p).end).toUpperCase();
   }
   p.expected('a length');

@@ -4,6 +4,9 @@ import { breaksLine } from './lexer';
 import { MAX_DEPTH } from './limits';
 import { Token, type Tokens } from './tokens';
 
+/** Reads an expression, or gives nothing where its first word is only a name. */
+export type Primary = (p: Parser) => Expression | undefined;
+
 /** What the shared parts of the parser ask of a dialect. */
 export interface Syntax {
   dialect: Dialect;
@@ -11,8 +14,9 @@ export interface Syntax {
   /** Whether the current word may be a name, or an alias written without `AS`. */
   isName(p: Parser): boolean;
   isAlias(p: Parser): boolean;
-  /** The dialect's own expression or table source that starts at the current token, if any. */
-  primary(p: Parser): Expression | undefined;
+  /** The expressions that start with a keyword or a symbol. */
+  primaries: ReadonlyMap<string, Primary>;
+  /** The dialect's own table source that starts at the current token, if any. */
   tableSource(p: Parser): TableSource | undefined;
   statement(p: Parser): Statement;
   /** Whether the current token is a keyword that starts a statement or closes a list of them. */
@@ -55,6 +59,8 @@ export class Parser {
   index = 0;
   type = Token.End;
   value = '';
+  /** The value of the token after the current one. */
+  next = '';
   /** Where the current token starts. */
   start = 0;
   /** Where the previous token ends. */
@@ -74,12 +80,20 @@ export class Parser {
     this.index = index;
     this.type = tokens.types[index]!;
     this.value = tokens.values[index]!;
+    this.next = index < tokens.count ? tokens.values[index + 1]! : '';
     this.start = tokens.starts[index]!;
     this.end = index > 0 ? tokens.ends[index - 1]! : 0;
   }
 
   advance(): void {
-    if (this.type !== Token.End) this.seek(this.index + 1);
+    if (this.type === Token.End) return;
+    const tokens = this.tokens;
+    this.end = tokens.ends[this.index]!;
+    const index = ++this.index;
+    this.type = tokens.types[index]!;
+    this.start = tokens.starts[index]!;
+    this.value = this.next;
+    this.next = index < tokens.count ? tokens.values[index + 1]! : '';
   }
 
   /** Consumes the current word or symbol, and gives it. */
@@ -104,7 +118,7 @@ export class Parser {
     return this.type === type;
   }
 
-  peek(ahead = 1): string {
+  peek(ahead: number): string {
     return this.tokens.values[this.index + ahead] ?? '';
   }
 
@@ -114,14 +128,14 @@ export class Parser {
 
   accept(value: string): boolean {
     if (this.value !== value) return false;
-    this.seek(this.index + 1);
+    this.advance();
     return true;
   }
 
   /** Consumes the words only if all of them are next. */
-  acceptAll(...values: string[]): boolean {
-    for (let i = 0; i < values.length; i++) if (this.peek(i) !== values[i]) return false;
-    this.seek(this.index + values.length);
+  acceptAll(first: string, second: string, third?: string): boolean {
+    if (this.value !== first || this.next !== second || (third !== undefined && this.peek(2) !== third)) return false;
+    this.seek(this.index + (third === undefined ? 2 : 3));
     return true;
   }
 
@@ -130,9 +144,10 @@ export class Parser {
   }
 
   expect(value: string): boolean {
-    if (this.accept(value)) return true;
-    this.expected(quoteSymbol(value));
-    return false;
+    const found = this.value === value;
+    if (found) this.advance();
+    else this.expected(quoteSymbol(value));
+    return found;
   }
 
   /** Gives the first of the values when none is there. */
@@ -194,12 +209,9 @@ export class Parser {
     this.end = end;
   }
 
+  /** Goes a level deeper. The caller comes back with `depth--`. */
   enter(): void {
     if (++this.depth > MAX_DEPTH) throw new TooDeep();
-  }
-
-  leave(): void {
-    this.depth--;
   }
 
   /** One or more items, separated by commas. */

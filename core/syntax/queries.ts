@@ -65,7 +65,7 @@ export function withTables(p: Parser): With | undefined {
     if (option) (extras ??= []).push(option);
     else tables.push(commonTable(p));
   } while (p.accept(','));
-  p.leave();
+  p.depth--;
   return { kind: 'with', start, end: p.end, tables, extras };
 }
 
@@ -87,7 +87,7 @@ export function parenthesizedQuery(p: Parser): Query {
 export function query(p: Parser, tables = withTables(p)): Query {
   p.enter();
   const whole = finishQuery(p, tables, operand(p));
-  p.leave();
+  p.depth--;
   return whole;
 }
 
@@ -140,7 +140,7 @@ function queryTail(p: Parser, node: Query): void {
   if (p.at('ORDER')) node.orderBy = orderBy(p);
   if (!p.tsql) {
     node.extras = clauses(p, 'distribution');
-    if (p.peek() !== ':=' && p.peek() !== '=' && p.accept('LIMIT')) {
+    if (p.next !== ':=' && p.next !== '=' && p.accept('LIMIT')) {
       node.limit = arithmetic(p);
       if (p.accept(',')) [node.offset, node.limit] = [node.limit, arithmetic(p)];
       else if (p.accept('OFFSET')) node.offset = arithmetic(p);
@@ -151,7 +151,7 @@ function queryTail(p: Parser, node: Query): void {
     p.expectOneOf('ROWS', 'ROW');
   }
   const fetches =
-    p.at('FETCH') && (p.tsql ? node.offset && p.peek(2) !== 'FROM' : p.peek() === 'FIRST' || p.peek() === 'NEXT');
+    p.at('FETCH') && (p.tsql ? node.offset && p.peek(2) !== 'FROM' : p.next === 'FIRST' || p.next === 'NEXT');
   if (fetches) {
     p.advance();
     p.expectOneOf('NEXT', 'FIRST');
@@ -221,7 +221,7 @@ function select(p: Parser): Select {
   // The tables are what completion in a broken select list needs.
   if (p.value !== 'FROM' && p.value !== 'INTO' && (p.failure || !p.is(Token.Word) || p.syntax.isAlias(p)))
     p.resumeAt('FROM');
-  if (p.value === 'INTO' || (p.value === 'BULK' && p.peek() === 'COLLECT')) node.into = into(p);
+  if (p.value === 'INTO' || (p.value === 'BULK' && p.next === 'COLLECT')) node.into = into(p);
   node.from = from(p);
   node.where = where(p);
   if (p.accept('GROUP')) {
@@ -248,7 +248,7 @@ export function where(p: Parser): Expression | undefined {
 
 export function top(p: Parser): Top | undefined {
   if (p.value !== 'TOP') return undefined;
-  if (!p.tsql && /^(?:FROM|AS|[^\w(@:$].*)$/.test(p.peek())) return undefined;
+  if (!p.tsql && /^(?:FROM|AS|[^\w(@:$].*)$/.test(p.next)) return undefined;
   const start = p.start;
   p.advance();
   const count =
@@ -258,7 +258,7 @@ export function top(p: Parser): Top | undefined {
         ? plainReference(p)
         : missing(p, "a number or '('");
   const percent = p.accept('PERCENT');
-  const withTies = !p.peek().startsWith('APPROX') && p.accept('WITH') && p.expect('TIES');
+  const withTies = !p.next.startsWith('APPROX') && p.accept('WITH') && p.expect('TIES');
   return { kind: 'top', start, end: p.end, count, percent, withTies };
 }
 
@@ -277,7 +277,7 @@ export function selectItem(p: Parser): SelectItem {
     if (
       p.type === Token.Variable || p.value === '?'
         ? atAssignmentOperator(p, 1)
-        : p.peek() === '=' && (atName(p) || (p.tsql && p.is(Token.String)))
+        : p.next === '=' && (atName(p) || (p.tsql && p.is(Token.String)))
     ) {
       if (p.tsql && p.type !== Token.Variable && p.value !== '?') name = takeIdentifier(p);
       else target = primary(p);
@@ -286,7 +286,7 @@ export function selectItem(p: Parser): SelectItem {
     }
     value = expression(p);
     // Hive's `f(x) AS (a, b)` names several columns, and is a clause of the select.
-    const namesMany = !p.tsql && p.at('AS') && p.peek() === '(';
+    const namesMany = !p.tsql && p.at('AS') && p.next === '(';
     if (!name && (!target || !p.tsql) && value.kind !== 'star' && !namesMany) name = alias(p, p.tsql);
     if (target && !p.tsql && (name || p.at('INTO'))) {
       // With an alias or INTO, HPL/SQL's `a = b` is a comparison.
@@ -299,7 +299,7 @@ export function selectItem(p: Parser): SelectItem {
 
 /** Teradata's `(TITLE 'x')`, which names a column of the result. */
 export function atTitle(p: Parser): boolean {
-  return !p.tsql && p.value === '(' && p.peek() === 'TITLE' && p.peekType(2) === Token.String;
+  return !p.tsql && p.value === '(' && p.next === 'TITLE' && p.peekType(2) === Token.String;
 }
 
 export function alias(p: Parser, mayBeString = false): Identifier | undefined {
@@ -336,14 +336,14 @@ export function assignable(p: Parser): Expression {
 }
 
 function groupingItem(p: Parser): Expression {
-  if (p.at('GROUPING') && p.peek() === 'SETS') return clause(p, 'groupingSets');
-  if ((p.at('ROLLUP') || p.at('CUBE')) && p.peek() === '(') {
+  if (p.at('GROUPING') && p.next === 'SETS') return clause(p, 'groupingSets');
+  if ((p.at('ROLLUP') || p.at('CUBE')) && p.next === '(') {
     const name = objectName(p);
     const open = p.start;
     const args = p.parenthesizedList(() => argument(p.at('(') ? parenthesized(p, true) : expression(p)));
     return { kind: 'functionCall', start: name.start, end: p.end, name, open, args, distinct: false };
   }
-  if (p.at('(') && p.peek() === ')') return clause(p, 'groupingSet');
+  if (p.at('(') && p.next === ')') return clause(p, 'groupingSet');
   return expression(p);
 }
 

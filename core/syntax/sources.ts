@@ -31,7 +31,7 @@ export function tableSource(p: Parser): TableSource {
       source = { kind: 'lateralView', start, end: p.end, source, outer, call, alias: name, columns };
     } else break;
   }
-  p.leave();
+  p.depth--;
   return source;
 }
 
@@ -53,7 +53,7 @@ function join(p: Parser, left: TableSource): Join {
   const natural = p.accept('NATURAL');
   const type = joinType(p);
   const applies = type === 'CROSS APPLY' || type === 'OUTER APPLY';
-  if (p.tsql && p.at('LOCAL') && JOIN_HINTS.has(p.peek())) p.advance();
+  if (p.tsql && p.at('LOCAL') && JOIN_HINTS.has(p.next)) p.advance();
   const hint = p.tsql && !applies && JOIN_HINTS.has(p.value) ? p.take() : undefined;
   if (!applies) p.expect('JOIN');
   const needsCondition = p.tsql && !applies && type !== 'CROSS';
@@ -71,7 +71,7 @@ function requiredAlias(p: Parser): Table['alias'] {
 }
 
 function primarySource(p: Parser): TableSource {
-  if (p.value === '(' || (!p.tsql && p.value === 'TABLE' && p.peek() === '(')) return parenthesizedSource(p);
+  if (p.value === '(' || (!p.tsql && p.value === 'TABLE' && p.next === '(')) return parenthesizedSource(p);
   const own = p.syntax.tableSource(p);
   if (own) return own;
   const name = tableName(p);
@@ -98,13 +98,13 @@ function primarySource(p: Parser): TableSource {
 /** `t (NOLOCK)`, without `WITH`. */
 function atOldHints(p: Parser): boolean {
   const grammar = p.syntax.grammar;
-  return p.tsql && p.value === '(' && grammar.mayStart(grammar.pattern('tableHint'), p.peek());
+  return p.tsql && p.value === '(' && grammar.mayStart(grammar.pattern('tableHint'), p.next);
 }
 
 export function tableHints(p: Parser, needsWith = false): Clause[] | undefined {
   if (!p.tsql) return undefined;
   if (p.value === 'HOLDLOCK') return [clause(p, 'tableHint')];
-  if (!(p.value === 'WITH' && p.peek() === '(' && p.accept('WITH')) && (needsWith || !atOldHints(p))) return undefined;
+  if (!(p.value === 'WITH' && p.next === '(' && p.accept('WITH')) && (needsWith || !atOldHints(p))) return undefined;
   p.advance();
   const hints = [clause(p, 'tableHint')];
   // The commas between hints are optional.
@@ -156,7 +156,7 @@ function parenthesizedSource(p: Parser): TableSource {
     }
   }
   p.expect(')');
-  const extras = p.tsql && p.at('FOR') && p.peek() === 'PATH' ? [clause(p, 'forPath')] : undefined;
+  const extras = p.tsql && p.at('FOR') && p.next === 'PATH' ? [clause(p, 'forPath')] : undefined;
   const mayBeNested = nested && /^(?:\)|UNION|EXCEPT|INTERSECT|ORDER)$/.test(p.value);
   const name = mayBeNested ? undefined : requiredAlias(p);
   const columns = name && atColumnAliases(p) ? identifierList(p) : undefined;

@@ -50,7 +50,7 @@ function topStatement(p: Parser): Statement {
 }
 
 function skipSeparators(p: Parser): void {
-  while (p.syntax.atSeparator(p)) p.advance();
+  while (p.value === ';' || p.syntax.atSeparator(p)) p.advance();
 }
 
 export function statementList(p: Parser, atEnd: (p: Parser) => boolean, parse = p.syntax.statement): Statement[] {
@@ -67,16 +67,8 @@ export function statement(p: Parser, parse = p.syntax.statement): Statement {
   p.failure = undefined;
   p.enter();
   const node = parse(p);
-  p.leave();
-  if (
-    !p.failure &&
-    !p.atBatchEnd() &&
-    p.peek(-1) !== ';' &&
-    !p.syntax.atSeparator(p) &&
-    !p.syntax.mayEndHere(p, node)
-  ) {
-    p.failure = { index: p.index };
-  }
+  p.depth--;
+  if (!p.failure && p.value !== ';' && !mayEndUnmarked(p, node)) p.failure = { index: p.index };
   if (p.failure) {
     if (!followsMistake) report(p, p.failure);
     if (p.index === first) p.advance();
@@ -89,13 +81,17 @@ export function statement(p: Parser, parse = p.syntax.statement): Statement {
   return node;
 }
 
+function mayEndUnmarked(p: Parser, node: Statement): boolean {
+  return p.atBatchEnd() || p.peek(-1) === ';' || p.syntax.atSeparator(p) || p.syntax.mayEndHere(p, node);
+}
+
 /** The single statement that an `IF` or `WHILE` governs. */
 export function governedStatement(p: Parser): Statement[] {
   const lacking =
     p.atBatchEnd() ||
     p.at(';') ||
     p.at('ELSE') ||
-    (p.at('END') && p.peek() !== 'CONVERSATION' && p.peek() !== 'TRANSACTION');
+    (p.at('END') && p.next !== 'CONVERSATION' && p.next !== 'TRANSACTION');
   if (lacking) p.expected('a statement');
   return lacking ? [] : [statement(p)];
 }

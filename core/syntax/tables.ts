@@ -24,9 +24,9 @@ export function tableElements(p: Parser): TableElement[] {
 export function tableElement(p: Parser): TableElement {
   if (CONSTRAINT_WORDS.has(p.value)) return constraint(p, true);
   const special = p.tsql
-    ? p.at('INDEX') || p.peek() === 'FOR' || (p.at('CONNECTION') && p.peek() === '(')
+    ? p.at('INDEX') || p.next === 'FOR' || (p.at('CONNECTION') && p.next === '(')
     : (p.at('KEY') || p.at('INDEX')) &&
-      (p.peek() === '(' || (p.peek(2) === '(' && p.peekType(3) !== Token.Number && p.peek(3) !== 'MAX'));
+      (p.next === '(' || (p.peek(2) === '(' && p.peekType(3) !== Token.Number && p.peek(3) !== 'MAX'));
   return (special && optionalClause(p, 'tableElement')) || columnDefinition(p);
 }
 
@@ -39,8 +39,7 @@ export function columnDefinition(p: Parser): ColumnDefinition {
   let extras: Clause[] | undefined;
   while (p.value !== ',' && p.value !== ')') {
     const before = p.index;
-    if (p.at('NOT') ? p.peek() === 'NULL' : COLUMN_CONSTRAINT_WORDS.has(p.value))
-      constraints.push(constraint(p, false));
+    if (p.at('NOT') ? p.next === 'NULL' : COLUMN_CONSTRAINT_WORDS.has(p.value)) constraints.push(constraint(p, false));
     else extras = clauses(p, 'columnOption', extras);
     if (p.index === before || p.failure) break;
   }

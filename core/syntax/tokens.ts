@@ -23,7 +23,7 @@ export interface Tokens {
   values: string[];
 }
 
-type TokenArrays = Pick<Tokens, 'types' | 'starts' | 'ends'>;
+export type TokenArrays = Pick<Tokens, 'types' | 'starts' | 'ends'>;
 
 const SLAB_BYTES = 1 << 16;
 let slab = new ArrayBuffer(SLAB_BYTES);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { parse } from '../../core/syntax';
+import { parse, walk } from '../../core/syntax';
 import { HPLSQL } from './samples';
 import { grouped, kinds, messages, spanFaults, textsOf } from './support';
 
@@ -91,4 +91,26 @@ describe('HPL/SQL', () => {
 it('reads a path with three slashes as a path, not as a comment', () => {
   const script = parse('ADD JAR hdfs:///tmp/x.jar;\nPRINT 1;', 'hplsql');
   expect([script.errors, script.comments, script.statements.length]).toEqual([[], [], 2]);
+});
+
+it.each([
+  ['x::int[]', 'int[]', 'INT[]'],
+  ['x::varchar(9)[3][]', 'varchar(9)[3][]', 'VARCHAR[][]'],
+  ['x::timestamp with time zone', 'timestamp with time zone', 'TIMESTAMP WITH TIME ZONE'],
+  ['x::time(3) without time zone[]', 'time(3) without time zone[]', 'TIME WITHOUT TIME ZONE[]'],
+  ['CAST(x AS TIMESTAMP WITH LOCAL TIME ZONE)', 'TIMESTAMP WITH LOCAL TIME ZONE', 'TIMESTAMP WITH LOCAL TIME ZONE'],
+  ['x::double precision', 'double precision', 'DOUBLE PRECISION'],
+])('the type in %s is read whole', (value, written, name) => {
+  const text = `SELECT ${value} FROM t`;
+  const script = parse(text, 'hplsql');
+  const types = [];
+  walk(script.statements, (node) => {
+    if (node.kind === 'dataType') types.push([text.slice(node.start, node.end), node.name]);
+  });
+  expect([script.errors, types]).toEqual([[], [[written, name]]]);
+});
+
+it('a JSON arrow takes a negative index, and only that', () => {
+  expect(textsOf("SELECT j->-1->>'a' FROM t", 'hplsql', 'clause')).toEqual(["j->-1->>'a'", 'j->-1']);
+  expect(messages('SELECT j->>-1 FROM t; CREATE TABLE t (a int[] NOT NULL)', 'hplsql')).toEqual([]);
 });

@@ -32,7 +32,7 @@ export interface Clause extends Span {
 
 export interface DataType extends Span {
   kind: 'dataType';
-  /** Upper case, unquoted, with dots and single spaces: `INT`, `DOUBLE PRECISION`, `UTL_FILE.FILE_TYPE`. */
+  /** Upper case, unquoted, with dots and single spaces: `INT`, `DOUBLE PRECISION`, `INT[]`, `UTL_FILE.FILE_TYPE`. */
   name: string;
   /** The name as written; for `%TYPE` and `%ROWTYPE`, the column or table. */
   path: ObjectName;

@@ -12,7 +12,7 @@ import type {
 } from '../ast';
 import { arithmetic, condition } from '../expressions';
 import { atName, identifier, takeIdentifier } from '../names';
-import type { Parser } from '../parser';
+import { type Parser, trimmed } from '../parser';
 import { atNestedQuery, bareQuery } from '../queries';
 import { acceptElse, governedStatement, skipToBody, statementList } from '../statements';
 import { atBoundary, atCloser } from './keywords';
@@ -20,7 +20,7 @@ import { atBoundary, atCloser } from './keywords';
 const body = (p: Parser): Statement[] => statementList(p, atCloser);
 
 export function atBlock(p: Parser): boolean {
-  return p.at('BEGIN') && p.peek() !== 'TRANSACTION';
+  return p.at('BEGIN') && p.next !== 'TRANSACTION';
 }
 
 export function block(p: Parser, start: number, declarations: Statement[]): Block {
@@ -50,7 +50,7 @@ function exceptionHandler(p: Parser): ExceptionHandler {
 function head(p: Parser, ...openers: string[]): IfBranch['condition'] {
   p.advance();
   const test = condition(p);
-  if (!openers.includes(p.value) && !atBoundary(p) && !p.startsLine() && p.peek() !== '=' && p.peek() !== '(')
+  if (!openers.includes(p.value) && !atBoundary(p) && !p.startsLine() && p.next !== '=' && p.next !== '(')
     p.expected(openers[0]!);
   skipToBody(p, ...openers);
   return test;
@@ -80,15 +80,15 @@ export function ifStatement(p: Parser, start: number, bteq: boolean): If {
     close(p, 'IF');
   } else if (!bteq && acceptElse(p)) otherwise = governedStatement(p);
   p.openIfs--;
-  return { kind: 'if', start, end: p.end, branches, otherwise };
+  return { kind: 'if', start, end: p.end, branches: trimmed(branches), otherwise };
 }
 
 function loopBody(p: Parser, label: Identifier | undefined, opener: string): Statement[] {
   const statements = body(p);
   if (opener === 'FOR') close(p, 'LOOP');
-  else if (p.at('END') && p.peek() === 'IF' && !p.startsLine(1)) p.expected('the END of the loop');
+  else if (p.at('END') && p.next === 'IF' && !p.startsLine(1)) p.expected('the END of the loop');
   // After a bare END, a WHILE or LOOP on a new line starts another loop.
-  else if (p.expect('END') && (!p.startsLine() || p.peek() === ';')) p.acceptOneOf('LOOP', 'WHILE');
+  else if (p.expect('END') && (!p.startsLine() || p.next === ';')) p.acceptOneOf('LOOP', 'WHILE');
   if (label && !p.startsLine()) p.accept(label.name.toUpperCase());
   return statements;
 }
@@ -110,9 +110,9 @@ export function forLoop(p: Parser, start: number, label?: Identifier): ForRange 
     return { body: p.accept('LOOP') ? loopBody(p, label, 'FOR') : [], end: p.end };
   };
   if (atNestedQuery(p)) return { kind: 'forQuery', start, label, variable, query: bareQuery(p), ...rest() };
-  if (atName(p) && p.peek() === 'LOOP')
+  if (atName(p) && p.next === 'LOOP')
     return { kind: 'forQuery', start, label, variable, query: takeIdentifier(p), ...rest() };
-  const reverse = p.peek() !== '..' && p.accept('REVERSE');
+  const reverse = p.next !== '..' && p.accept('REVERSE');
   const low = arithmetic(p);
   p.expect('..');
   const high = arithmetic(p);

@@ -15,15 +15,17 @@ import { atName, dataType, identifier, objectName, takeIdentifier } from '../nam
 import type { Parser } from '../parser';
 import { skipToBody, statement, statementList } from '../statements';
 import { Token } from '../tokens';
+import { wordSet } from '../words';
 import { atBlock, block } from './control';
 import { queryOrText } from './expressions';
 import { atCloser, atSeparator, atStarter, TYPE_NAMES } from './keywords';
 import { createTable } from './sql';
 
+const ROUTINE_WORDS = wordSet('FUNCTION PROCEDURE PROC');
+const TYPE_ATTRIBUTES = wordSet('NOT NULL CHARACTER CASESPECIFIC CS');
+
 export function atRoutine(p: Parser): boolean {
-  return (
-    /^(?:FUNCTION|PROCEDURE|PROC)$/.test(p.value) && (p.peekType() === Token.Word || p.peekType() === Token.QuotedName)
-  );
+  return ROUTINE_WORDS.has(p.value) && (p.peekType() === Token.Word || p.peekType() === Token.QuotedName);
 }
 
 export function atTypeDeclaration(p: Parser): boolean {
@@ -32,25 +34,25 @@ export function atTypeDeclaration(p: Parser): boolean {
 
 /** Whether a declaration without `DECLARE` follows: a name and then a type, for instance. */
 function atDeclaration(p: Parser): boolean {
-  if (atTypeDeclaration(p) || p.peek() === 'HANDLER') return true;
+  if (atTypeDeclaration(p) || p.next === 'HANDLER') return true;
   if (!atName(p) || atCloser(p) || atSeparator(p)) return false;
   if (atStarter(p))
-    return TYPE_NAMES.has(p.peek()) && !/^(?:PRINT|RETURN|IF|WHILE|SET|CALL|EXEC|EXECUTE|INCLUDE)$/.test(p.value);
-  if (p.peek() === ',') return true;
+    return TYPE_NAMES.has(p.next) && !/^(?:PRINT|RETURN|IF|WHILE|SET|CALL|EXEC|EXECUTE|INCLUDE)$/.test(p.value);
+  if (p.next === ',') return true;
   return (
-    (p.peekType() === Token.Word || p.peekType() === Token.QuotedName) && (!p.startsLine(1) || TYPE_NAMES.has(p.peek()))
+    (p.peekType() === Token.Word || p.peekType() === Token.QuotedName) && (!p.startsLine(1) || TYPE_NAMES.has(p.next))
   );
 }
 
 function declaration(p: Parser): Statement {
   const start = p.start;
-  if (p.peek() === 'HANDLER' && (p.at('CONTINUE') || p.at('EXIT'))) return handler(p);
+  if (p.next === 'HANDLER' && (p.at('CONTINUE') || p.at('EXIT'))) return handler(p);
   if (atTypeDeclaration(p)) return typeDeclaration(p);
-  if (p.at('CURSOR') || p.peek() === 'CURSOR') return cursor(p);
-  if ((p.at('GLOBAL') && p.peek() === 'TEMPORARY') || (p.at('TEMPORARY') && p.peek() === 'TABLE'))
+  if (p.at('CURSOR') || p.next === 'CURSOR') return cursor(p);
+  if ((p.at('GLOBAL') && p.next === 'TEMPORARY') || (p.at('TEMPORARY') && p.next === 'TABLE'))
     return createTable(p, start);
-  if (atRoutine(p) && !TYPE_NAMES.has(p.peek())) return routine(p, start, 'CREATE OR ALTER', true);
-  if (p.peek() === 'CONDITION' || p.peek() === 'EXCEPTION') {
+  if (atRoutine(p) && !TYPE_NAMES.has(p.next)) return routine(p, start, 'CREATE OR ALTER', true);
+  if (p.next === 'CONDITION' || p.next === 'EXCEPTION') {
     const name = identifier(p);
     p.advance();
     return { kind: 'declareCondition', start, end: p.end, name };
@@ -66,15 +68,16 @@ function initialValue(p: Parser): Declaration['value'] {
 /** Reads what may follow a type, and tells whether that was `NOT NULL`. The rest has no bearing on a variable. */
 function typeAttributes(p: Parser): boolean {
   let notNull = false;
-  for (;;) {
+  while (TYPE_ATTRIBUTES.has(p.value)) {
     if (p.acceptAll('NOT', 'NULL')) notNull = true;
     else if (p.acceptAll('CHARACTER', 'SET')) identifier(p);
     else if (
       p.startsLine() ||
       !(p.acceptOneOf('NULL', 'CASESPECIFIC', 'CS') || p.acceptAll('NOT', 'CASESPECIFIC') || p.acceptAll('NOT', 'CS'))
     )
-      return notNull;
+      break;
   }
+  return notNull;
 }
 
 function variables(p: Parser): Declaration {
@@ -145,12 +148,13 @@ export function declare(p: Parser): Statement {
   p.advance();
   if (atBlock(p)) return block(p, start, []);
   const first = statement(p, declaration);
-  const [index, end, errors] = [p.index, p.end, p.errors.length];
+  const { index, end } = p;
+  const errors = p.errors.length;
   const declarations = [first];
   if (p.at(';') && (moreDeclarations(p, declarations, false) || atBlock(p))) return block(p, start, declarations);
   p.seek(index);
   p.end = end;
-  p.errors.length = errors;
+  if (p.errors.length > errors) p.errors.length = errors;
   first.start = start;
   return first;
 }
@@ -193,7 +197,7 @@ function closingName(p: Parser): Identifier | undefined {
   return atName(p) &&
     p.peek(-1) === 'END' &&
     !p.startsLine() &&
-    (p.peek() === ';' || (p.startsLine(1) && !atSeparator(p)))
+    (p.next === ';' || (p.startsLine(1) && !atSeparator(p)))
     ? takeIdentifier(p)
     : undefined;
 }
@@ -242,7 +246,7 @@ function routineBody(p: Parser, node: Routine): Statement[] {
 }
 
 function atDefinition(p: Parser): boolean {
-  const ahead = p.peek() === 'OR' ? 3 : Number(p.at('CREATE') || p.at('ALTER') || p.at('REPLACE'));
+  const ahead = p.next === 'OR' ? 3 : Number(p.at('CREATE') || p.at('ALTER') || p.at('REPLACE'));
   return /^(?:FUNCTION|PROCEDURE|PROC|PACKAGE)$/.test(p.peek(ahead)) && p.peekType(ahead + 1) !== Token.Symbol;
 }
 

@@ -1,52 +1,32 @@
 import type { Expression, FunctionCall, Path, Query } from '../ast';
 import { callArguments, cast, keywordCall } from '../calls';
-import { expression, primary, term } from '../expressions';
-import { atName, literal, stringLiteral, takeIdentifier } from '../names';
-import type { Parser } from '../parser';
+import { expression, primariesWith, primary, term } from '../expressions';
+import { atName, literal, stringLiteral } from '../names';
+import type { Parser, Primary } from '../parser';
 import { atNestedQuery, bareQuery } from '../queries';
 import { Token } from '../tokens';
-import { wordSet } from '../words';
 import { atBoundary, atSeparator } from './keywords';
 
 const UNITS = /^(YEAR|MONTH|WEEK|DAY|HOUR|MINUTE|SECOND|MILLISECOND|MICROSECOND)S?$/;
-const CURSOR_ATTRIBUTES = wordSet('ISOPEN FOUND NOTFOUND');
 const PATH = /[^\s;,'"`()|]+/y;
 
-export function hplsqlPrimary(p: Parser): Expression | undefined {
+export const hplsqlPrimaries = (): Map<string, Primary> =>
+  primariesWith({
+    'TRUE FALSE': (p) => literal(p, p.start, 'boolean', p.take()),
+    'DATE TIMESTAMP': (p) => (p.peekType() === Token.String ? dateLiteral(p) : undefined),
+    CAST: (p) => (p.next === '(' ? cast(p) : undefined),
+    INTERVAL: (p) =>
+      p.peekType() !== Token.Symbol || p.next === '(' || (p.next === '-' && UNITS.test(p.peek(3)))
+        ? interval(p)
+        : undefined,
+    CURRENT: (p) => (p.next === 'DATE' || p.next === 'TIMESTAMP' || p.next === 'USER' ? twoWordCall(p) : undefined),
+    'CURRENT_DATE CURRENT_TIMESTAMP CURRENT_USER SYSDATE': (p) => (p.next === '(' ? undefined : keywordCall(p)),
+  });
+
+function dateLiteral(p: Parser): Expression {
   const start = p.start;
-  const word = p.value;
-  const next = p.peek();
-  if (next === '%' && CURSOR_ATTRIBUTES.has(p.peek(2))) {
-    const cursor = takeIdentifier(p);
-    p.advance();
-    const attribute = p.take() as 'FOUND';
-    return { kind: 'cursorAttribute', start, end: p.end, cursor, attribute };
-  }
-  switch (word) {
-    case 'TRUE':
-    case 'FALSE':
-      return literal(p, start, 'boolean', p.take());
-    case 'DATE':
-    case 'TIMESTAMP':
-      if (p.peekType() !== Token.String) return undefined;
-      p.advance();
-      return { ...stringLiteral(p), start, type: word === 'DATE' ? 'date' : 'timestamp' };
-    case 'CAST':
-      return next === '(' ? cast(p) : undefined;
-    case 'INTERVAL':
-      return (
-        ((p.peekType() !== Token.Symbol || next === '(' || (next === '-' && UNITS.test(p.peek(3)))) && interval(p)) ||
-        undefined
-      );
-    case 'CURRENT':
-      return next === 'DATE' || next === 'TIMESTAMP' || next === 'USER' ? twoWordCall(p) : undefined;
-    case 'CURRENT_DATE':
-    case 'CURRENT_TIMESTAMP':
-    case 'CURRENT_USER':
-    case 'SYSDATE':
-      return next === '(' ? undefined : keywordCall(p);
-  }
-  return undefined;
+  const type = p.take() === 'DATE' ? 'date' : 'timestamp';
+  return { ...stringLiteral(p), start, type };
 }
 
 /** `CURRENT DATE` gets the name `CURRENT_DATE`. */
@@ -68,7 +48,7 @@ function interval(p: Parser): Expression | undefined {
   const { start, index } = p;
   p.advance();
   if (
-    (p.is(Token.Word) && !UNITS.test(p.peek()) && p.peek() !== '(' && p.peek() !== '.') ||
+    (p.is(Token.Word) && !UNITS.test(p.next) && p.next !== '(' && p.next !== '.') ||
     (p.is(Token.Word) && !atName(p))
   ) {
     p.seek(index);
@@ -76,14 +56,14 @@ function interval(p: Parser): Expression | undefined {
   }
   p.enter();
   const value = p.at('(') ? primary(p) : term(p);
-  p.leave();
+  p.depth--;
   let unit = UNITS.exec(p.value)?.[1] ?? '';
   // PostgreSQL writes the unit inside the quotes.
   if (!unit && value.kind === 'literal' && /\d\s*[a-z:]/i.test(value.value) && value.type === 'string')
     return { kind: 'clause', start, end: p.end, name: 'INTERVAL', parts: [value] };
   if (unit) p.advance();
   else p.expected('a unit such as DAY');
-  if (p.at('TO') && UNITS.test(p.peek())) unit += ` ${p.take()} ${p.take()}`;
+  if (p.at('TO') && UNITS.test(p.next)) unit += ` ${p.take()} ${p.take()}`;
   return { kind: 'interval', start, end: p.end, value, unit };
 }
 

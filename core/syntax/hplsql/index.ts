@@ -6,7 +6,7 @@ import { SHARED_RULES, sharedPrimitives } from '../primitives';
 import { selectItem } from '../queries';
 import { tableSource } from '../sources';
 import { invalid, parseScript } from '../statements';
-import { hplsqlPrimary, pathOrExpression } from './expressions';
+import { hplsqlPrimaries, pathOrExpression } from './expressions';
 import { atBoundary, atSeparator, isAlias, isName, mayEndHere } from './keywords';
 import { HPLSQL_RULES } from './rules';
 import { atInsertDirectory, insertDirectory } from './sql';
@@ -41,7 +41,7 @@ export const HPLSQL_SYNTAX: Syntax = {
   ),
   isName,
   isAlias,
-  primary: hplsqlPrimary,
+  primaries: hplsqlPrimaries(),
   tableSource: () => undefined,
   statement: hplsqlStatement,
   atBoundary,

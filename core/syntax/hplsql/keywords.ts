@@ -12,6 +12,8 @@ const RESERVED = wordSet(`
 const COMMON_STARTERS = wordSet(`
   PRINT CALL SET INSERT UPDATE DELETE CREATE ALTER DROP IF WHILE FOR RETURN EXEC EXECUTE FETCH EXCEPTION INCLUDE`);
 
+const KEYWORDS = new Set([...RESERVED, ...COMMON_STARTERS]);
+
 const STARTERS = new Set([
   ...COMMON_STARTERS,
   ...wordSet(`
@@ -33,18 +35,18 @@ export const TYPE_NAMES = wordSet(`
 
 /** Whether an upper-case word is no name, at least at the start of a line. */
 export function isKeyword(word: string): boolean {
-  return RESERVED.has(word) || COMMON_STARTERS.has(word) || word === 'TRUE' || word === 'FALSE';
+  return KEYWORDS.has(word) || word === 'TRUE' || word === 'FALSE';
 }
 
 export function isName(p: Parser): boolean {
+  if (!KEYWORDS.has(p.value)) return true;
   if (RESERVED.has(p.value)) return false;
-  if (!COMMON_STARTERS.has(p.value) || !p.startsLine()) return true;
-  return p.peekType() === Token.Symbol || TYPE_NAMES.has(p.peek());
+  return !p.startsLine() || p.peekType() === Token.Symbol || TYPE_NAMES.has(p.next);
 }
 
 export function isAlias(p: Parser): boolean {
   if (RESERVED.has(p.value)) return false;
-  const next = p.peek();
+  const next = p.next;
   if (STARTERS.has(p.value) || CLAUSE_WORDS.has(p.value) || CLOSERS.has(p.value)) {
     return next === ',' || (next === 'FROM' && !/^(?:DELETE|FETCH|COPY)$/.test(p.value));
   }
@@ -54,7 +56,7 @@ export function isAlias(p: Parser): boolean {
 
 /** Whether the current word is being assigned to, whatever keyword it may also be. */
 export function atAssignedName(p: Parser): boolean {
-  const next = p.peek();
+  const next = p.next;
   return next === ':=' || next === '=' || (next === ':' && p.peek(2) === '=');
 }
 
@@ -63,7 +65,7 @@ export function atStarter(p: Parser): boolean {
 }
 
 export function atCloser(p: Parser): boolean {
-  return CLOSERS.has(p.value) && !(p.at('END') && p.peek() === 'TRANSACTION') && !atAssignedName(p);
+  return CLOSERS.has(p.value) && !(p.at('END') && p.next === 'TRANSACTION') && !atAssignedName(p);
 }
 
 /** `!` with its command, which is one token. */
@@ -72,12 +74,12 @@ export function atHostCommand(p: Parser): boolean {
 }
 
 export function atBoundary(p: Parser): boolean {
-  return atStarter(p) || atCloser(p) || p.peek() === ':=' || atHostCommand(p);
+  return atStarter(p) || atCloser(p) || p.next === ':=' || atHostCommand(p);
 }
 
 /** Without this rule, the unread rest of a statement would pass for a string of bare expressions. */
 export function mayEndHere(p: Parser, statement: Statement): boolean {
-  if (atBoundary(p) || p.at('NULL') || (p.at('<') && p.peek() === '<')) return true;
+  if (atBoundary(p) || p.at('NULL') || (p.at('<') && p.next === '<')) return true;
   if (!p.startsLine() || /^(?:[,)*=]|AND|OR|WHERE|FROM)$/.test(p.value)) return false;
   // An indented `b = 2` under a DELETE is a condition that lacks its AND. Read as an assignment, it would cost rows.
   const column = (offset: number): number => offset - p.text.lastIndexOf('\n', offset);
@@ -87,10 +89,10 @@ export function mayEndHere(p: Parser, statement: Statement): boolean {
 export function atSeparator(p: Parser): boolean {
   const value = p.value;
   if (value === ';' || value === '@' || value === '#') return true;
-  if (value === 'GO') return !atAssignedName(p) && (p.peek() !== '(' || p.startsLine(1));
+  if (value === 'GO') return !atAssignedName(p) && (p.next !== '(' || p.startsLine(1));
   if (value !== '/') return false;
   // Between two values, a slash divides.
-  const next = p.peek();
+  const next = p.next;
   return (
     p.peek(-1) === ';' ||
     (p.startsLine() && p.startsLine(1) && (p.peekType() === Token.End || (STARTERS.has(next) && next !== 'REPLACE')))

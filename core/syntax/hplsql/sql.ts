@@ -26,7 +26,7 @@ export function definition(p: Parser): Statement {
   if (p.at('PACKAGE')) return packageDefinition(p, start, verb);
   if (word !== 'ALTER' && p.at('VIEW')) return createView(p, start, verb);
   if (verb === 'CREATE') {
-    if (p.at('TABLE') || (TABLE_MODIFIERS.has(p.value) && p.peek() !== 'FUNCTION' && p.peek() !== 'MACRO'))
+    if (p.at('TABLE') || (TABLE_MODIFIERS.has(p.value) && p.next !== 'FUNCTION' && p.next !== 'MACRO'))
       return createTable(p, start);
     if (p.at('UNIQUE') || p.at('INDEX')) return createIndex(p, start);
     if (p.acceptOneOf('DATABASE', 'SCHEMA')) {
@@ -90,7 +90,7 @@ function createView(p: Parser, start: number, verb: DefinitionVerb): CreateView 
 }
 
 export function atInsertDirectory(p: Parser): boolean {
-  return p.peek() === 'OVERWRITE' && p.peek(p.peek(2) === 'LOCAL' ? 3 : 2) === 'DIRECTORY';
+  return p.next === 'OVERWRITE' && p.peek(p.peek(2) === 'LOCAL' ? 3 : 2) === 'DIRECTORY';
 }
 
 export function insertDirectory(p: Parser): InsertDirectory {

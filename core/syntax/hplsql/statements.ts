@@ -29,18 +29,18 @@ import { compare, copy, hive, hostCommand, mapObject, summary } from './utilitie
 
 export function hplsqlStatement(p: Parser): Statement {
   const start = p.start;
-  if (p.is(Token.Word) && atAssignedName(p)) return assignments(p, start);
-  if (p.acceptAll('<', '<')) {
+  if (p.type === Token.Word && atAssignedName(p)) return assignments(p, start);
+  if (p.value === '<' && p.acceptAll('<', '<')) {
     const label = identifier(p);
     if (!p.acceptAll('>', '>')) p.expected("'>>'");
     return labelled(p, start, label);
   }
-  if (p.peek() === ':' && atName(p)) {
+  if (p.next === ':' && atName(p)) {
     const label = takeIdentifier(p);
     p.advance();
     return labelled(p, start, label);
   }
-  const isQualifier = p.peek() === '.' && p.tokens.starts[p.index + 1] === p.tokens.ends[p.index];
+  const isQualifier = p.next === '.' && p.tokens.starts[p.index + 1] === p.tokens.ends[p.index];
   return (isQualifier ? undefined : keywordStatement(p, start)) ?? expressionStatement(p, start);
 }
 
@@ -61,7 +61,7 @@ function optionalExpression(p: Parser): Expression | undefined {
 
 function keywordStatement(p: Parser, start: number): Statement | undefined {
   // Followed by parentheses, many keywords are the names of routines.
-  const called = p.peek() === '(';
+  const called = p.next === '(';
   switch (p.value) {
     case 'PRINT':
       return { kind: 'print', start, value: after(p, expression), end: p.end };
@@ -74,7 +74,7 @@ function keywordStatement(p: Parser, start: number): Statement | undefined {
     case 'BEGIN':
       return atBlock(p) ? block(p, start, []) : transaction(p, 'BEGIN');
     case 'END':
-      return p.peek() === 'TRANSACTION' ? transaction(p, 'COMMIT') : undefined;
+      return p.next === 'TRANSACTION' ? transaction(p, 'COMMIT') : undefined;
     case 'COMMIT':
     case 'ROLLBACK':
       return transaction(p, p.value);
@@ -95,7 +95,7 @@ function keywordStatement(p: Parser, start: number): Statement | undefined {
     case 'EXECUTE':
       return execute(p);
     case 'NULL':
-      return p.peekType() !== Token.Symbol || p.peek() === ';'
+      return p.peekType() !== Token.Symbol || p.next === ';'
         ? { kind: 'null', start, end: after(p, () => p.end) }
         : undefined;
     case 'SELECT':
@@ -111,13 +111,13 @@ function keywordStatement(p: Parser, start: number): Statement | undefined {
     case 'MERGE':
       return called
         ? undefined
-        : /^(?:JAR|FILE|ARCHIVE)S?$/.test(p.peek()) && p.peekType(2) !== Token.Word
+        : /^(?:JAR|FILE|ARCHIVE)S?$/.test(p.next) && p.peekType(2) !== Token.Word
           ? command(p)
           : dataChange(p);
     case 'CREATE':
     case 'ALTER':
     case 'REPLACE':
-      return called ? undefined : p.at('REPLACE') && p.peek() === 'INTO' ? dataChange(p) : definition(p);
+      return called ? undefined : p.at('REPLACE') && p.next === 'INTO' ? dataChange(p) : definition(p);
     case 'FUNCTION':
     case 'PROCEDURE':
     case 'PROC':
@@ -125,7 +125,7 @@ function keywordStatement(p: Parser, start: number): Statement | undefined {
     case 'TYPE':
       return atTypeDeclaration(p) ? typeDeclaration(p) : undefined;
     case 'DROP':
-      return /^(?:TABLE|VIEW|FUNCTION|PROC|PROCEDURE|PACKAGE|DATABASE|SCHEMA)$/.test(p.peek()) ? drop(p) : command(p);
+      return /^(?:TABLE|VIEW|FUNCTION|PROC|PROCEDURE|PACKAGE|DATABASE|SCHEMA)$/.test(p.next) ? drop(p) : command(p);
     case 'VALUES':
       return valuesInto(p);
     case 'FROM':
@@ -137,8 +137,8 @@ function keywordStatement(p: Parser, start: number): Statement | undefined {
     case '!':
       return atHostCommand(p) ? hostCommand(p) : undefined;
     case '.':
-      if (p.peek() === 'IF') return after(p, () => ifStatement(p, start, true));
-      return p.peek() === 'QUIT' ? after(p, () => keywordStatement(p, start)) : undefined;
+      if (p.next === 'IF') return after(p, () => ifStatement(p, start, true));
+      return p.next === 'QUIT' ? after(p, () => keywordStatement(p, start)) : undefined;
     case 'QUIT':
       return { kind: 'quit', start, status: after(p, optionalExpression), end: p.end };
     case 'COPY':
@@ -163,7 +163,7 @@ function rarerStatement(p: Parser, start: number): Statement | undefined {
     case 'RAISE':
       return signal(p);
     case 'GET':
-      return p.peek() === 'DIAGNOSTICS' ? getDiagnostics(p) : undefined;
+      return p.next === 'DIAGNOSTICS' ? getDiagnostics(p) : undefined;
     case 'ALLOCATE': {
       const name = after(p, identifier);
       for (const word of ['CURSOR', 'FOR']) p.expect(word);
@@ -196,7 +196,7 @@ function rarerStatement(p: Parser, start: number): Statement | undefined {
       return summary(p);
   }
   // Alone, a word such as LOAD calls the procedure of that name.
-  return p.peek() === ';' && !p.at('RESET') && !p.at('RELOAD') ? undefined : command(p);
+  return p.next === ';' && !p.at('RESET') && !p.at('RELOAD') ? undefined : command(p);
 }
 
 function transaction(p: Parser, action: 'BEGIN' | 'COMMIT' | 'ROLLBACK'): Statement {
@@ -276,7 +276,7 @@ function set(p: Parser): Statement {
     p.accept('=');
     return { kind: 'use', start, database: p.at('DEFAULT') ? keywordReference(p) : expression(p), end: p.end };
   }
-  if (p.is(Token.Word) && (p.peek() === 'ON' || p.peek() === 'OFF'))
+  if (p.is(Token.Word) && (p.next === 'ON' || p.next === 'OFF'))
     return { kind: 'setOption', start, options: [p.take()], setting: p.take(), end: p.end };
   if (!p.at('QUERY_BAND') && !(p.at('ROLE') && !atAssignedName(p))) return assignments(p, start);
   p.seek(index);
@@ -304,7 +304,7 @@ function setting(p: Parser, start: number, key: string): SetOption {
 
 /** In a call statement, `name = value` names a parameter, as `name => value` does anywhere. */
 function procedureArgument(p: Parser): Argument {
-  const name = p.peek() === '=' && atName(p) ? takeIdentifier(p) : undefined;
+  const name = p.next === '=' && atName(p) ? takeIdentifier(p) : undefined;
   const node = name ? argument(after(p, expression), name) : callArgument(p);
   node.output = !p.startsLine() && p.acceptOneOf('OUT', 'OUTPUT') !== undefined;
   node.end = p.end;
@@ -330,7 +330,7 @@ function using(p: Parser): Argument[] {
 
 function execute(p: Parser): Statement {
   const { start, index, failure } = p;
-  if (p.peek() !== 'IMMEDIATE' && p.peekType() !== Token.String && p.peek() !== '(') {
+  if (p.next !== 'IMMEDIATE' && p.peekType() !== Token.String && p.next !== '(') {
     const node = call(p);
     if (
       !/^(?:INTO|USING|\|\|)$/.test(p.value) &&

@@ -48,13 +48,13 @@ export function copy(p: Parser): Copy | CopyFromLocal {
     p.expect('TO');
     const target = pathOrExpression(p);
     const options: string[] = [];
-    while (/^(?:OVERWRITE|IGNORE|DELETE)$/.test(p.value) && (!p.at('DELETE') || !p.startsLine() || p.peek() === ';'))
+    while (/^(?:OVERWRITE|IGNORE|DELETE)$/.test(p.value) && (!p.at('DELETE') || !p.startsLine() || p.next === ';'))
       options.push(p.take());
     return { kind: 'copyFromLocal', start, end: p.end, sources, target, options };
   }
   const source = tableOrQuery(p);
   p.expect('TO');
-  const hdfs = p.peek() !== ':' && p.accept('HDFS');
+  const hdfs = p.next !== ':' && p.accept('HDFS');
   const node: Copy = { kind: 'copy', start, end: 0, source, hdfs, target: pathOrExpression(p) };
   for (;;) {
     if (p.accept('DELIMITER')) node.delimiter = expression(p);
@@ -108,7 +108,7 @@ export function hive(p: Parser): Hive {
   p.advance();
   const options: Clause[] = [];
   while (p.at('-')) {
-    const option: Clause = { kind: 'clause', start: p.start, end: 0, name: p.peek(), parts: [] };
+    const option: Clause = { kind: 'clause', start: p.start, end: 0, name: p.next, parts: [] };
     p.advance();
     identifier(p);
     if (option.name === 'HIVECONF' || option.name === 'HIVEVAR') {

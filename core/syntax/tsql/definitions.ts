@@ -76,8 +76,8 @@ function aloneInBatch(p: Parser, first: number, node: Routine | CreateView): Sta
 
 /** After a mistake in the head of a routine, tells the AS before the body from those before types and users. */
 function atBody(p: Parser): boolean {
-  if (p.at('AS')) return p.startsLine(1) || p.peek() === 'BEGIN';
-  return atBoundary(p) && !/^(?:WITH|INSERT|UPDATE|DELETE)$/.test(p.value) && p.peek() !== 'AS';
+  if (p.at('AS')) return p.startsLine(1) || p.next === 'BEGIN';
+  return atBoundary(p) && !/^(?:WITH|INSERT|UPDATE|DELETE)$/.test(p.value) && p.next !== 'AS';
 }
 
 function createTable(p: Parser, start: number): CreateTable {
@@ -94,7 +94,7 @@ function createTable(p: Parser, start: number): CreateTable {
     elements: [],
   };
   // CREATE TABLE AS SELECT names its columns without types.
-  const namesOnly = p.at('(') && (p.peek(2) === ',' || p.peek(2) === ')') && p.peek() !== 'TIMESTAMP';
+  const namesOnly = p.at('(') && (p.peek(2) === ',' || p.peek(2) === ')') && p.next !== 'TIMESTAMP';
   if (namesOnly) node.extras = [clause(p, 'ids')];
   else if (!p.at('AS') && !p.at('WITH')) node.elements = tableElements(p);
   node.extras = clauses(p, 'tableOption', node.extras);
@@ -219,7 +219,7 @@ function functionHead(p: Parser, node: Routine): void {
 
 function triggerHead(p: Parser, node: Routine): void {
   const extras: Clause[] = [];
-  if (p.peek() === 'ALL' || p.peek() === 'DATABASE') extras.push(clause(p, 'triggerScope'));
+  if (p.next === 'ALL' || p.next === 'DATABASE') extras.push(clause(p, 'triggerScope'));
   else if (p.expect('ON')) node.table = objectName(p);
   extras.push(clause(p, 'triggerEvents'));
   node.extras = extras;

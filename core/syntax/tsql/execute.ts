@@ -26,7 +26,7 @@ export function constant(p: Parser): Expression {
 }
 
 function procedureArgument(p: Parser): Argument {
-  const name = p.is(Token.Variable) && p.peek() === '=' ? takeIdentifier(p) : undefined;
+  const name = p.is(Token.Variable) && p.next === '=' ? takeIdentifier(p) : undefined;
   if (name) p.advance();
   const node = argument(constant(p), name);
   if (/^[-+*/%]$/.test(p.value) || (p.at('(') && !p.startsLine())) {
@@ -39,13 +39,13 @@ function procedureArgument(p: Parser): Argument {
 
 export function execute(p: Parser): Statement {
   const start = p.start;
-  if (p.peek() === 'AS') return command(p);
+  if (p.next === 'AS') return command(p);
   p.advance();
   return p.at('(') ? executeSql(p, start) : call(p, start);
 }
 
 export function call(p: Parser, start: number): Call {
-  const result = (p.is(Token.Variable) || p.at('?')) && p.peek() === '=' ? primary(p) : undefined;
+  const result = (p.is(Token.Variable) || p.at('?')) && p.next === '=' ? primary(p) : undefined;
   if (result) p.advance();
   let extras = p.at('OPENDATASOURCE') ? [clause(p, 'dataSourcePrefix')] : undefined;
   const procedure = p.is(Token.Variable) ? variable(p) : objectName(p);

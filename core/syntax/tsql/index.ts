@@ -8,7 +8,7 @@ import { tableSource } from '../sources';
 import { parseScript } from '../statements';
 import { tableElements } from '../tables';
 import { parameter, schemaElement } from './definitions';
-import { tsqlPrimary, tsqlTableSource } from './expressions';
+import { tsqlPrimaries, tsqlTableSource } from './expressions';
 import { atBoundary, isAlias, isName, mayEndHere } from './keywords';
 import { TSQL_RULES } from './rules';
 import { tsqlStatement } from './statements';
@@ -29,7 +29,7 @@ export const TSQL_SYNTAX: Syntax = {
   ),
   isName,
   isAlias,
-  primary: tsqlPrimary,
+  primaries: tsqlPrimaries(),
   tableSource: tsqlTableSource,
   statement: tsqlStatement,
   atBoundary,

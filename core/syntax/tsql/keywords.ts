@@ -40,25 +40,25 @@ export function isName(p: Parser): boolean {
 }
 
 export function atLabel(p: Parser): boolean {
-  return p.peek() === ':' && p.type === Token.Word && isName(p);
+  return p.next === ':' && p.type === Token.Word && isName(p);
 }
 
 export function isAlias(p: Parser): boolean {
-  if (RESERVED.has(p.value) || p.peek() === ':') return false;
+  if (RESERVED.has(p.value) || p.next === ':') return false;
   if (p.value === 'WINDOW') return p.peek(2) !== 'AS';
-  return p.value === 'SEND' || !SECOND_WORDS.get(p.value)?.has(p.peek()) || p.peek() === 'INTO';
+  return p.value === 'SEND' || !SECOND_WORDS.get(p.value)?.has(p.next) || p.next === 'INTO';
 }
 
 export function atBoundary(p: Parser): boolean {
   return (
-    BOUNDARIES.has(p.value) || p.value === 'RECEIVE' || SECOND_WORDS.get(p.value)?.has(p.peek()) === true || atLabel(p)
+    BOUNDARIES.has(p.value) || p.value === 'RECEIVE' || SECOND_WORDS.get(p.value)?.has(p.next) === true || atLabel(p)
   );
 }
 
 export function mayEndHere(p: Parser): boolean {
   return (
     atBoundary(p) ||
-    (p.at('(') && (p.peek() === 'SELECT' || p.peek() === '(')) ||
+    (p.at('(') && (p.next === 'SELECT' || p.next === '(')) ||
     p.at('{') ||
     (p.atSubstitution() && p.startsLine())
   );

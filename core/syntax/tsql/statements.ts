@@ -57,16 +57,16 @@ export function tsqlStatement(p: Parser): Statement {
       return begin(p);
     case 'DECLARE':
       p.advance();
-      if (!p.is(Token.Variable) && (p.peek() === 'CURSOR' || CURSOR_OPTIONS.has(p.peek())))
+      if (!p.is(Token.Variable) && (p.next === 'CURSOR' || CURSOR_OPTIONS.has(p.next)))
         return cursor(p, start, identifier(p));
       return { kind: 'declare', start, declarations: p.list(declaration), end: p.end };
     case 'EXEC':
     case 'EXECUTE':
       return execute(p);
     case 'UPDATE':
-      return p.peek() === 'STATISTICS' ? command(p) : dataChange(p);
+      return p.next === 'STATISTICS' ? command(p) : dataChange(p);
     case 'INSERT':
-      return p.peek() === 'BULK' ? command(p) : dataChange(p);
+      return p.next === 'BULK' ? command(p) : dataChange(p);
     case 'DELETE':
     case 'MERGE':
       return dataChange(p);
@@ -76,7 +76,7 @@ export function tsqlStatement(p: Parser): Statement {
       p.advance();
       return { kind: 'print', start, value: expression(p), end: p.end };
     case 'RAISERROR': {
-      if (p.peek() !== '(') return command(p);
+      if (p.next !== '(') return command(p);
       p.advance();
       const args = p.parenthesizedList(expression);
       if (args.length < 3) p.fail('RAISERROR needs a message, a severity and a state.', p.index - 1);
@@ -108,7 +108,7 @@ export function tsqlStatement(p: Parser): Statement {
     case 'ALTER':
       return definition(p);
     case 'DROP':
-      return DROPPED.has(p.peek()) && !(p.peek() === 'DATABASE' && DATABASE_OBJECTS.has(`${p.peek(2)} ${p.peek(3)}`))
+      return DROPPED.has(p.next) && !(p.next === 'DATABASE' && DATABASE_OBJECTS.has(`${p.peek(2)} ${p.peek(3)}`))
         ? drop(p)
         : command(p, 'drop');
     case 'TRUNCATE':
@@ -120,22 +120,22 @@ export function tsqlStatement(p: Parser): Statement {
     case 'OPEN':
     case 'CLOSE':
     case 'DEALLOCATE':
-      return p.peek(2) === 'KEY' || p.peek() === 'ALL' ? command(p) : cursorCommand(p);
+      return p.peek(2) === 'KEY' || p.next === 'ALL' ? command(p) : cursorCommand(p);
     case 'FETCH':
       return fetch(p);
     case 'USE':
-      if (p.peek() === 'FEDERATION' && !p.startsLine(2) && p.peek(2) !== ';') return command(p);
+      if (p.next === 'FEDERATION' && !p.startsLine(2) && p.peek(2) !== ';') return command(p);
       p.advance();
       return { kind: 'use', start, database: plainReference(p), end: p.end };
     case 'WAITFOR':
-      if (p.peek() === '(') return command(p);
+      if (p.next === '(') return command(p);
       p.advance();
       return { kind: 'waitFor', start, type: p.expectOneOf('DELAY', 'TIME'), value: constant(p), end: p.end };
     case '{':
       return odbcCall(p);
     case 'END':
     case 'ELSE':
-      return p.peek() === 'CONVERSATION' ? command(p) : invalid(p);
+      return p.next === 'CONVERSATION' ? command(p) : invalid(p);
   }
   if (atLabel(p)) {
     const name = takeIdentifier(p);
@@ -174,11 +174,11 @@ function ifStatement(p: Parser): If {
 }
 
 function atEnd(p: Parser): boolean {
-  return p.value === 'END' && p.peek() !== 'CONVERSATION';
+  return p.value === 'END' && p.next !== 'CONVERSATION';
 }
 
 function begin(p: Parser): Statement {
-  switch (p.peek()) {
+  switch (p.next) {
     case 'TRY':
       return tryCatch(p);
     case 'TRAN':
@@ -200,7 +200,7 @@ function block(p: Parser): Block {
   const body = statementList(p, atEnd);
   if (body.length === 0 && !extras) p.expected('a statement');
   // END TRY and END CATCH belong to an outer statement.
-  if (p.peek() === 'TRY' || (p.peek() === 'CATCH' && p.peek(2) !== ':')) p.expected('the END of an earlier BEGIN');
+  if (p.next === 'TRY' || (p.next === 'CATCH' && p.peek(2) !== ':')) p.expected('the END of an earlier BEGIN');
   else p.expect('END');
   return { kind: 'block', start, end: p.end, declarations: [], body, handlers: [], extras };
 }
@@ -231,7 +231,7 @@ function transaction(p: Parser): Transaction {
   if (!spelledOut) p.accept('WORK');
   const named = spelledOut && (p.is(Token.Variable) || (atName(p) && !atLabel(p)));
   const name = named ? takeIdentifier(p) : action === 'SAVE' ? identifier(p) : undefined;
-  if (p.at('WITH') && (p.peek() === 'MARK' || p.peek() === '(')) extras = withClause(p, 'transactionOption', extras);
+  if (p.at('WITH') && (p.next === 'MARK' || p.next === '(')) extras = withClause(p, 'transactionOption', extras);
   return { kind: 'transaction', start, end: p.end, action, name, extras };
 }
 
@@ -239,7 +239,7 @@ function set(p: Parser): Statement {
   const { start, index } = p;
   p.advance();
   if (p.is(Token.Variable) || p.at('?')) {
-    if (p.peek() === '=' && p.peek(2) === 'CURSOR') {
+    if (p.next === '=' && p.peek(2) === 'CURSOR') {
       const name = takeIdentifier(p);
       p.advance();
       return cursor(p, start, name);
@@ -287,8 +287,7 @@ function cursor(p: Parser, start: number, name: Identifier): DeclareCursor {
 
 function cursorName(p: Parser): { global: boolean; cursor: Identifier } {
   const global =
-    (p.peekType() === Token.QuotedName || (p.peekType() === Token.Word && !RESERVED.has(p.peek()))) &&
-    p.accept('GLOBAL');
+    (p.peekType() === Token.QuotedName || (p.peekType() === Token.Word && !RESERVED.has(p.next))) && p.accept('GLOBAL');
   return { global, cursor: p.is(Token.Variable) ? takeIdentifier(p) : identifier(p) };
 }
 
