@@ -22,9 +22,10 @@ CREATE PROCEDURE dbo.sp_get_work
     @assignment nvarchar(max) = NULL OUTPUT -- What that item asks for
 AS
 BEGIN
-    SET NOCOUNT ON;
+    SET NOCOUNT, XACT_ABORT ON;
     SELECT @work_id = NULL, @assignment = NULL;
 
+    BEGIN TRANSACTION;
     WITH next_item AS (
         SELECT TOP (1) work_id, assignment, is_active
         FROM dbo.work_queue WITH (UPDLOCK, READPAST, ROWLOCK)
@@ -32,6 +33,11 @@ BEGIN
         ORDER BY work_id
     )
     UPDATE next_item SET is_active = 1, @work_id = work_id, @assignment = assignment;
+
+    -- A drain would otherwise take an item that was reset by hand for one of its own to try again.
+    IF OBJECT_ID(N'dbo.work_queue_state') IS NOT NULL
+        UPDATE dbo.work_queue_state SET state = 'released', claim = NULL WHERE work_id = @work_id AND state <> 'done';
+    COMMIT;
 END`,
 
   `-- Puts the items of a group back to waiting.

@@ -2,13 +2,13 @@
  * The SQL Agent jobs that run a package. Only msdb's procedures are used: the Agent roles may not read its tables.
  */
 import { DatabaseError, type Connection, type QueryParameter } from '../databases/connection';
-import { advisedQuery, queryAll, type Row } from '../databases/query';
+import { advisedQuery, advisedQueryAll, type Row } from '../databases/query';
 import { parseStepCommand, type StepCommand } from './agent-command';
 import type { PackagePath } from './browse';
 import { catalogFeatures } from './features';
 import { sameName } from './names';
 
-export interface JobStep {
+interface JobStep {
   number: number;
   name: string;
   /** The step that its success leads to. Absent when the job ends there. */
@@ -92,7 +92,8 @@ export async function findJobSteps(connection: Connection, path?: PackagePath): 
   for (let first = 0; first < jobs.length; first += JOBS_PER_BATCH) {
     const batch = jobs.slice(first, first + JOBS_PER_BATCH);
     const sql = batch.map((_, index) => `EXEC msdb.dbo.sp_help_jobstep @job_id = @job${index};`).join('\n');
-    const sets = await queryAll(connection, sql, { parameters: batch.map((job, index) => jobId(job, `job${index}`)) });
+    const parameters = batch.map((job, index) => jobId(job, `job${index}`));
+    const sets = await advisedQueryAll(connection, sql, parameters, NEXT_STEPS);
     for (const [index, job] of batch.entries()) job.steps = (sets[index] ?? []).map(toStep);
   }
   return jobs

@@ -1,5 +1,5 @@
 /** What is deployed. Each function is one query, on a connection to SSISDB. Rows that the login may not read are absent. */
-import type { Connection } from '../databases/connection';
+import type { Connection, QueryParameter } from '../databases/connection';
 import type { Row } from '../databases/query';
 import { catalogQuery, optionalText, text, type Id } from './sql';
 
@@ -39,7 +39,7 @@ export const PROJECTS = `catalog.projects AS p WITH (NOLOCK)
 export const IS_THE_PROJECT = 'f.name = @folder AND p.name = @project';
 const PACKAGES = `${PROJECTS} JOIN catalog.packages AS k WITH (NOLOCK) ON k.project_id = p.project_id`;
 
-export function projectParameters({ folder, project }: ProjectPath): ReturnType<typeof text>[] {
+export function projectParameters({ folder, project }: ProjectPath): QueryParameter[] {
   return [text('folder', folder), text('project', project)];
 }
 

@@ -1,11 +1,12 @@
 /** What deploying an .ispac would change, found without changing anything. */
 import type { Connection } from '../databases/connection';
-import { decodeText } from '../files/text';
 import { ispacMembers, readIspac } from '../packages/ispac';
+import { masked } from '../packages/masking';
 import type { Parameter, Project } from '../packages/model';
 import { objectsWithSecrets } from '../packages/sensitive';
 import { readXml } from '../packages/xml';
 import { formatPath, IS_THE_PROJECT, listFolders, projectParameters, PROJECTS, type ProjectPath } from './browse';
+import { comparableXml } from './comparable-xml';
 import { isTemporary } from './errors';
 import { checkNewName, sameName } from './names';
 import { typedValue } from './parameter-values';
@@ -47,7 +48,7 @@ export interface DeploymentPlan {
   warnings: string[];
 }
 
-/** The XML of each file that differs, where the deployed project could be read. */
+/** What was compared of each file that differs, with passwords masked, where the deployed project could be read. */
 export type FileTexts = ReadonlyMap<string, { deployed: string; incoming: string }>;
 
 export function openIspac(bytes: Uint8Array, file: string): Ispac {
@@ -109,16 +110,34 @@ function compareParameters(before: OwnedParameter, after: OwnedParameter): strin
   return details.join(', ');
 }
 
+/**
+ * The parameters of a package that comes or goes are no news. Nor are those of a connection, which come and go with it,
+ * and with the version of SSIS that saved it.
+ */
+function parameterChanges(
+  before: OwnedParameter[],
+  after: OwnedParameter[],
+  isKept: (file: string) => boolean,
+): Change[] {
+  const byKey = (parameters: OwnedParameter[]): Map<string, OwnedParameter> =>
+    new Map(
+      parameters.filter((each) => !each.package || isKept(each.package)).map((each) => [parameterKey(each), each]),
+    );
+  return changesBetween(byKey(before), byKey(after), parameterLabel, compareParameters).filter(
+    ({ kind, name }) => kind === 'changed' || !name.includes('::CM.'),
+  );
+}
+
 interface ProjectFile {
   name: string;
   text?: string;
-  version?: { build: number; guid: string };
+  build?: number;
 }
 
 function textsOf(bytes: Uint8Array, file: string): ProjectFile[] {
   return [...ispacMembers(bytes, file)]
     .filter(([name]) => /\.(dtsx|conmgr)$/i.test(name))
-    .map(([name, data]) => ({ name, text: decodeText(data, name).replaceAll('\r\n', '\n') }));
+    .map(([name, data]) => ({ name, text: comparableXml(data, name) }));
 }
 
 /** A package that is only in the archive, and not among `packages`, is no part of the project. */
@@ -131,11 +150,10 @@ function projectFiles(packages: ProjectFile[], texts: ProjectFile[]): Map<string
   return files;
 }
 
+/** The version GUID tells nothing: the catalog gives each package a new one. */
 function compareFiles(before: ProjectFile, after: ProjectFile): string | undefined {
-  const guidOf = ({ version }: ProjectFile): string | undefined => version?.guid.replace(/[{}]/g, '').toLowerCase();
-  const same = before.text === undefined ? guidOf(before) === guidOf(after) : before.text === after.text;
-  if (same) return undefined;
-  const [from, to] = [before.version?.build ?? 0, after.version?.build ?? 0];
+  const [from, to] = [before.build ?? 0, after.build ?? 0];
+  if (before.text === undefined ? from === to : before.text === after.text) return undefined;
   if (from === to) return 'its content differs';
   return `build ${from} → ${to}${to < from ? ', which is OLDER than the deployed one' : ''}`;
 }
@@ -143,14 +161,11 @@ function compareFiles(before: ProjectFile, after: ProjectFile): string | undefin
 async function deployedVersions(connection: Connection, path: ProjectPath): Promise<ProjectFile[]> {
   const rows = await catalogQuery(
     connection,
-    `SELECT k.name, k.version_build, k.version_guid
+    `SELECT k.name, k.version_build
      FROM ${PROJECTS} JOIN catalog.packages AS k WITH (NOLOCK) ON k.project_id = p.project_id WHERE ${IS_THE_PROJECT}`,
     projectParameters(path),
   );
-  return rows.map((row) => ({
-    name: String(row['name']),
-    version: { build: Number(row['version_build']), guid: String(row['version_guid']) },
-  }));
+  return rows.map((row) => ({ name: String(row['name']), build: Number(row['version_build']) }));
 }
 
 /** Undefined where the export is refused, as it is to a SQL login, or unreadable: neither may block a deployment. */
@@ -209,38 +224,31 @@ export async function planDeployment(
 
   const deployed = projectFiles(versions, texts ?? []);
   const incoming = projectFiles(
-    project.packages.map(({ fileName, content }) => ({ name: fileName, version: content.version })),
+    project.packages.map(({ fileName, content }) => ({ name: fileName, build: content.version.build })),
     texts ? textsOf(bytes, file) : [],
   );
   const files = changesBetween(deployed, incoming, ({ name }) => name, compareFiles);
-  // The parameters of a package that comes or goes are no news.
-  const ofKeptPackages = (parameters: OwnedParameter[]): Map<string, OwnedParameter> =>
-    new Map(
-      parameters
-        .filter((each) => !each.package || [deployed, incoming].every((side) => side.has(each.package!.toLowerCase())))
-        .map((parameter) => [parameterKey(parameter), parameter]),
-    );
+  const isKept = (name: string): boolean => [deployed, incoming].every((side) => side.has(name.toLowerCase()));
   const warnings = [...unsetWarnings(before, after), ...protectionWarnings(ispac)];
-  if (!texts) warnings.push('The deployed files could not be read, so packages are compared only by their version.');
+  if (!texts)
+    warnings.push('The deployed files could not be read, so packages are compared only by their build number.');
 
-  const textOf = (side: Map<string, ProjectFile>, name: string): string => side.get(name.toLowerCase())?.text ?? '';
+  const textOf = (side: Map<string, ProjectFile>, name: string): string =>
+    masked(side.get(name.toLowerCase())?.text ?? '');
   return {
     plan: {
       path,
       newFolder: folder === undefined,
       replaces,
       files,
-      parameters: replaces
-        ? changesBetween(ofKeptPackages(before), ofKeptPackages(after), parameterLabel, compareParameters)
-        : [],
+      parameters: replaces ? parameterChanges(before, after, isKept) : [],
       lostValues: lostValues(before, after),
       warnings,
     },
     texts: new Map(
-      (texts ? files : []).map(({ name }) => [
-        name,
-        { deployed: textOf(deployed, name), incoming: textOf(incoming, name) },
-      ]),
+      (texts ? files : [])
+        .filter(({ kind }) => kind === 'changed')
+        .map(({ name }) => [name, { deployed: textOf(deployed, name), incoming: textOf(incoming, name) }]),
     ),
   };
 }

@@ -10,7 +10,11 @@ import { listOwnedParameters, lostValues } from './server-values';
 import type { Id } from './sql';
 
 /** The file was sent, but whether it was deployed could not be learned. */
-export class UnknownDeploymentError extends Error {}
+export class UnknownDeploymentError extends Error {
+  constructor(cause: string, { path }: DeploymentPlan) {
+    super(`${cause} ${formatPath(path)} may have been deployed all the same. Check its versions.`);
+  }
+}
 
 /** A plan may have waited on a question for a long time, and must lose nothing that it did not show. */
 async function checkStillTrue(connection: Connection, plan: DeploymentPlan, { project }: Ispac): Promise<void> {
@@ -49,11 +53,7 @@ export async function deploy(connection: Connection, plan: DeploymentPlan, ispac
     );
     return String(row['output']);
   } catch (error) {
-    if (isReplyLost(error)) {
-      throw new UnknownDeploymentError(
-        `${error.message} ${formatPath(plan.path)} may have been deployed all the same. Check its versions.`,
-      );
-    }
+    if (isReplyLost(error)) throw new UnknownDeploymentError(error.message, plan);
     throw isCatalogError(error, CatalogError.deployFailed) ? await withCause(connection, error) : error;
   }
 }

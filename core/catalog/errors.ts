@@ -2,6 +2,7 @@ import { DatabaseError } from '../databases/connection';
 import { UNAVAILABLE } from '../databases/sqlserver/refusals';
 
 export const CatalogError = {
+  deadlock: 1205,
   sqlLogin: 27123,
   notRunning: 27124,
   alreadyStopping: 27126,
@@ -11,9 +12,9 @@ export const CatalogError = {
 
 export function isCatalogError(
   error: unknown,
-  number: number,
+  ...numbers: number[]
 ): error is DatabaseError & { details: { number: number } } {
-  return error instanceof DatabaseError && error.details.number === number;
+  return error instanceof DatabaseError && numbers.includes(error.details.number ?? 0);
 }
 
 const RUN_RIGHTS = 'READ on the folder, READ and EXECUTE on the project, and READ on the environment';
@@ -23,6 +24,8 @@ export const NEXT_STEPS: Record<number, string> = {
   208: 'The database SSISDB is not an Integration Services catalog, or is older than SQL Server 2012. Check the server.',
   229: 'This login lacks rights in SSISDB. Ask an administrator to grant them.',
   916: 'Ask an administrator to give this login a user in SSISDB.',
+  15581:
+    "SSISDB was restored or failed over to this server. Ask an administrator to encrypt its master key by this server's service master key.",
   27103: 'Check the execution id, and that this login started it or is in ssis_admin.',
   27104: 'Check that the folder exists, and that this login has READ on it.',
   27106: 'The project may have been deployed again without this parameter.',
@@ -33,7 +36,7 @@ export const NEXT_STEPS: Record<number, string> = {
   27143: 'Stopping a run of someone else needs READ and MODIFY on it, or the ssis_admin role.',
   27146: `Check that the package is still deployed. Running it needs ${RUN_RIGHTS}.`,
   27150: 'The project was deployed again just now. Start the package again.',
-  27178: `Running a package needs ${RUN_RIGHTS}. Ask an administrator to grant them.`,
+  27178: `Running a package needs ${RUN_RIGHTS}. Scale Out also needs the role ssis_cluster_executor. Ask an administrator to grant them.`,
   27182:
     'The environment was renamed or moved, or this login may not read or change it. Choose another, or mend the reference.',
   27184: 'Give each required parameter a value, or choose an environment that does.',
@@ -45,7 +48,7 @@ export const NEXT_STEPS: Record<number, string> = {
   27259: 'This edition of SQL Server allows no more enabled workers. Disable another first.',
 };
 
-const LOCK_TROUBLE = new Set([601, 1205, 1222]);
+const LOCK_TROUBLE = new Set([601, CatalogError.deadlock, 1222]);
 
 /** From this severity on, the server ends the session. */
 const FATAL_SEVERITY = 20;

@@ -1,7 +1,7 @@
 /** Which of a run's errors the package got past. The catalog marks none as handled, so it is told from what followed. */
 import type { Connection } from '../databases/connection';
 import { EVENT_COLUMNS, LOG, MessageType, toLogMessage, withoutRounds, type LogMessage } from './log-message';
-import { bigint, catalogQuery, optionalText, type Id } from './sql';
+import { logQuery, optionalText, type Id } from './sql';
 import { readTaskResults, type TaskResult } from './task-results';
 import { instantOf } from './times';
 
@@ -51,12 +51,12 @@ function evidenceOf(errors: LogMessage[], tasks: TaskResult[]): Evidence[] {
 
 /** The first error that counts, when the package got past earlier ones. Where that is in doubt, none is passed over. */
 export async function firstAfterHandled(connection: Connection, id: Id): Promise<LogMessage | undefined> {
-  const rows = await catalogQuery(
+  const rows = await logQuery(
     connection,
+    id,
     `SELECT TOP (${NEWEST_READ}) ${EVENT_COLUMNS}, CASE WHEN message_code = ${LIMIT_REACHED} THEN message END AS message
      FROM ${LOG} AND (message_type = ${MessageType.error} OR message_code = ${LIMIT_REACHED})
      ORDER BY message_time DESC, event_message_id DESC`,
-    [bigint('id', id)],
   );
   const messages = rows.map((row) => toLogMessage(row, optionalText(row['event_message_id']) ?? ''));
   const tasks = await readTaskResults(connection, id);

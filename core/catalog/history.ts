@@ -24,7 +24,7 @@ export interface HistoryCursor {
   upTo: bigint;
 }
 
-export interface HistoryPage {
+interface HistoryPage {
   /** Newest first. A page can be short, even empty, and still have a next one. */
   executions: Execution[];
   next?: HistoryCursor;

@@ -1,6 +1,6 @@
 import type { QueryParameter } from '../databases/connection';
 import { LOG, MessageType, withoutRounds, type Severity } from './log-message';
-import { bigint, text, type Id } from './sql';
+import { text } from './sql';
 
 export interface LogFilter {
   /** This one and worse. */
@@ -25,9 +25,9 @@ function pathPattern(path: string): string {
   return `${pieces.join('|[%]')}[.[\\]%`;
 }
 
-export function filteredLog(id: Id, filter: LogFilter): FilteredLog {
+export function filteredLog(filter: LogFilter): FilteredLog {
   const conditions = [LOG];
-  const parameters = [bigint('id', id)];
+  const parameters: QueryParameter[] = [];
   const types = filter.severity && TYPES[filter.severity];
   if (types) conditions.push(`message_type IN (${types.join(', ')})`);
   if (filter.task?.startsWith('\\')) {

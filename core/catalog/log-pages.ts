@@ -2,7 +2,7 @@
 import type { Connection } from '../databases/connection';
 import { filteredLog, type FilteredLog, type LogFilter } from './log-filter';
 import { EVENT_COLUMNS, LOG, toLogMessage, type LogMessage } from './log-message';
-import { bigint, catalogQuery, optionalText, text, type Id } from './sql';
+import { bigint, logQuery, optionalText, text, type Id } from './sql';
 
 export type LogPlace = 'oldest' | 'earlier' | 'later' | 'newest';
 
@@ -34,7 +34,7 @@ export class LogPager {
     readonly filter: LogFilter = {},
     private readonly options = { size: PAGE_SIZE, cut: true },
   ) {
-    this.log = filteredLog(id, filter);
+    this.log = filteredLog(filter);
   }
 
   async go(connection: Connection, place: LogPlace): Promise<LogPage> {
@@ -64,19 +64,26 @@ export class LogPager {
     const edge = index > 0 || hasEarlier ? shown[index] : undefined;
     const limit = this.options.size * GROWTH;
     const fresh = await this.read(connection, '>=', edge, limit + 1);
-    const kept = edge ? shown.findIndex((message) => this.placeOf(message) === this.placeOf(edge)) : 0;
+    const kept = edge ? this.firstAtPlaceOf(shown, edge) : 0;
     const messages = [...shown.slice(0, kept), ...fresh];
     if (messages.length <= limit) return (this.page = { ...this.page, messages });
-    return mayDrop ? this.go(connection, 'newest') : (this.page = { ...this.page, messages, hasLater: true });
+    if (!mayDrop) return (this.page = { ...this.page, messages, hasLater: true });
+    if (fresh.length > limit) return this.go(connection, 'newest');
+    const newest = messages.slice(this.firstAtPlaceOf(messages, messages.at(-this.options.size)!));
+    return (this.page = { messages: newest, hasEarlier: true, hasLater: false });
   }
 
   private placeOf({ key, time }: LogMessage): string {
     return this.byTime ? time : key;
   }
 
+  private firstAtPlaceOf(messages: LogMessage[], edge: LogMessage): number {
+    return messages.findIndex((message) => this.placeOf(message) === this.placeOf(edge));
+  }
+
   private async chooseOrder(connection: Connection): Promise<void> {
     const sql = `SELECT TOP (1) 1 AS found FROM ${LOG} AND event_message_id IS NULL`;
-    this.byTime ||= (await catalogQuery(connection, sql, [bigint('id', this.id)])).length > 0;
+    this.byTime ||= (await logQuery(connection, this.id, sql)).length > 0;
   }
 
   /** Messages of one time stay in one page, since nothing else would tell where that page ended. */
@@ -92,12 +99,14 @@ export class LogPager {
     const message = this.options.cut
       ? `CASE WHEN DATALENGTH(message) > ${2 * MAX_CHARACTERS} THEN LEFT(message, ${MAX_CHARACTERS}) + N'... (Save Log has the rest)' ELSE message END`
       : 'message';
-    const rows = await catalogQuery(
+    const rows = await logQuery(
       connection,
+      this.id,
       `SELECT TOP (${limit}) ${this.byTime ? 'WITH TIES' : ''} ${EVENT_COLUMNS}, ${message} AS message
        FROM ${this.log.source} AND ${order} ${edge ? `${side} ${bound}` : 'IS NOT NULL'}
        ORDER BY ${order} ${side === '<' ? 'DESC' : 'ASC'}`,
-      [...this.log.parameters, ...(edge ? [parameter('edge', this.placeOf(edge))] : [])],
+      ...this.log.parameters,
+      ...(edge ? [parameter('edge', this.placeOf(edge))] : []),
     );
     if (side === '<') rows.reverse();
     let tie = 0;

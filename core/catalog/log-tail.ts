@@ -4,7 +4,7 @@ import type { Row } from '../databases/query';
 import { filteredLog, type FilteredLog, type LogFilter } from './log-filter';
 import { MESSAGE_COLUMNS, toLogMessage, type LogMessage } from './log-message';
 import { SeenMessages, type MessageKey } from './log-seen';
-import { bigint, catalogQuery, text, type Id } from './sql';
+import { bigint, logQuery, text, type Id } from './sql';
 
 export interface LogChanges {
   added: LogMessage[];
@@ -37,7 +37,7 @@ export class LogTail {
     readonly id: Id,
     filter: LogFilter = {},
   ) {
-    this.log = filteredLog(id, filter);
+    this.log = filteredLog(filter);
   }
 
   get size(): number {
@@ -110,7 +110,7 @@ export class LogTail {
   }
 
   private read(sql: string, ...parameters: QueryParameter[]): Promise<Row[]> {
-    return catalogQuery(this.connection, sql, [...this.log.parameters, ...parameters]);
+    return logQuery(this.connection, this.id, sql, ...this.log.parameters, ...parameters);
   }
 
   private absorb(rows: Row[], keyOf: (row: Row) => MessageKey): LogChanges {

@@ -1,6 +1,7 @@
 /** The errors and warnings of an operation that is not an execution: a deployment or a validation. */
 import type { Connection } from '../databases/connection';
-import { bigint, catalogQuery, optionalText, type Id } from './sql';
+import { MessageType } from './log-message';
+import { logQuery, optionalText, type Id } from './sql';
 
 export interface OperationMessage {
   severity: 'error' | 'warning';
@@ -9,15 +10,14 @@ export interface OperationMessage {
   infoId?: Id;
 }
 
-const MessageType = { warning: 110, error: 120 };
-
+/** By time, since the messages of a Scale Out or Azure worker all have the id -1. */
 export async function operationProblems(connection: Connection, operation: Id): Promise<OperationMessage[]> {
-  const rows = await catalogQuery(
+  const rows = await logQuery(
     connection,
+    operation,
     `SELECT message_type, message, extended_info_id FROM catalog.operation_messages WITH (NOLOCK)
      WHERE operation_id = @id AND message_type IN (${MessageType.warning}, ${MessageType.error})
-     ORDER BY operation_message_id`,
-    [bigint('id', operation)],
+     ORDER BY message_time, operation_message_id`,
   );
   return rows.map((row) => ({
     severity: row['message_type'] === MessageType.error ? 'error' : 'warning',

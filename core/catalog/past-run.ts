@@ -13,7 +13,7 @@ import { bigint, catalogQuery, optionalText, type Id } from './sql';
 import type { Status } from './status';
 import { displayValue, variantAsText } from './variants';
 
-export interface PastValue {
+interface PastValue {
   /** Absent when sensitive, and where the catalog did not record a design value. */
   value?: string;
   /** From the server, an environment or the run, and not from the design. */
@@ -99,8 +99,9 @@ export async function readPastRun(connection: Connection, id: Id): Promise<PastR
       loggingLevel: levelWasGiven ? loggingLevel : undefined,
       use32Bit: Boolean(execution['use32bitruntime']),
       overrides: overrides.flatMap(toOverride),
-      // Of a run that never began, nothing tells where it was meant to run.
-      scaleOut: workerId !== undefined || (execution['start_time'] === null ? undefined : false),
+      // A run that waits for a worker has an empty machine. Of one that never began, nothing tells where it was to run.
+      scaleOut:
+        execution['start_time'] === null ? undefined : workerId !== undefined || execution['machine_name'] === '',
       dumpOnError: systemValue('DUMP_ON_ERROR') === 'true',
       dumpOnCodes: systemValue('DUMP_ON_EVENT') === 'true' ? systemValue('DUMP_EVENT_CODE') : undefined,
     },

@@ -8,7 +8,7 @@ import { catalogQuery, text } from './sql';
 /** An argument that is undefined keeps the procedure's default. A `TypedValue` is for a sql_variant. */
 export type Arguments = Record<string, string | number | boolean | bigint | Uint8Array | TypedValue | undefined>;
 
-export interface CallOptions {
+interface CallOptions {
   /** A bigint OUTPUT parameter, whose value comes back in the column `output`. */
   output?: string;
   timeoutSeconds?: number;

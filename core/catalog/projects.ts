@@ -1,6 +1,6 @@
 /** A deployed project as a whole: its file, its versions, its place. */
 import type { Connection } from '../databases/connection';
-import { IS_THE_PROJECT, projectParameters, PROJECTS, type ProjectPath } from './browse';
+import { formatPath, IS_THE_PROJECT, projectParameters, PROJECTS, type ProjectPath } from './browse';
 import { callCatalog, type Arguments } from './procedures';
 import { catalogQuery, optionalText, timeAsText, type Id } from './sql';
 
@@ -28,7 +28,7 @@ export async function exportProject(connection: Connection, path: ProjectPath): 
     timeoutSeconds: TRANSFER_SECONDS,
   });
   const stream = optionalText(row['project_stream']);
-  if (!stream) throw new Error(`The catalog gave no file for ${path.folder}/${path.project}.`);
+  if (!stream) throw new Error(`The catalog gave no file for ${formatPath(path)}.`);
   return Buffer.from(stream.slice('0x'.length), 'hex');
 }
 

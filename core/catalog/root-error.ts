@@ -6,7 +6,7 @@ import { explainAnonymousLogon } from './double-hop';
 import type { Execution } from './execution';
 import { firstAfterHandled } from './handled-errors';
 import { bareText, LOG, MessageType, originOf, toLogMessage, type LogMessage } from './log-message';
-import { bigint, catalogQuery, optionalText, text, timeAsText, type Id } from './sql';
+import { bigint, catalogQuery, logQuery, optionalText, text, timeAsText, type Id } from './sql';
 import { STATUS_NAMES } from './status';
 import { withoutFraction } from './times';
 import { variantAsText } from './variants';
@@ -56,13 +56,14 @@ const CONTEXT_LIMIT = 1000;
 function readErrors(connection: Connection, id: Id, from?: LogMessage): Promise<Row[]> {
   const since =
     'AND message_time >= CAST(@time AS datetimeoffset(7)) AND (event_message_id >= @from OR event_message_id IS NULL)';
-  return catalogQuery(
+  return logQuery(
     connection,
+    id,
     // Every column, because event_message_guid exists only from SQL Server 2017.
     `SELECT TOP (${ERRORS_READ}) *, ${timeAsText('message_time')} AS time_text
      FROM ${LOG} AND message_type = ${MessageType.error} ${from ? since : ''}
      ORDER BY CASE WHEN message_code IN (${FOLLOW_ON_CODES.join(', ')}) THEN 1 ELSE 0 END, message_time, event_message_id`,
-    [bigint('id', id), ...(from ? [text('time', from.time), bigint('from', from.key || '0')] : [])],
+    ...(from ? [text('time', from.time), bigint('from', from.key || '0')] : []),
   );
 }
 

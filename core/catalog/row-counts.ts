@@ -3,7 +3,7 @@ import type { Connection } from '../databases/connection';
 import type { Execution } from './execution';
 import { findTurningPoint, type Timeline } from './id-range';
 import { LOG, withoutRounds } from './log-message';
-import { bigint, catalogQuery, text } from './sql';
+import { bigint, catalogQuery, logQuery, text } from './sql';
 
 /** Summed over the rounds of a loop. */
 interface RowCount {
@@ -56,10 +56,10 @@ async function readSent(connection: Connection, { id, startTime, endTime }: Exec
 }
 
 async function readWritten(connection: Connection, { id }: Execution): Promise<RowCount[]> {
-  const rows = await catalogQuery(
+  const rows = await logQuery(
     connection,
+    id,
     `SELECT TOP (${LIMIT + 1}) execution_path, message FROM ${LOG} AND message_code = ${ROWS_WRITTEN} ORDER BY message_time`,
-    [bigint('id', id)],
   );
   return rows.map((row) => {
     const message = String(row['message']).trim();

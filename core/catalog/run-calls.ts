@@ -6,7 +6,7 @@ import { typedValue, type TypedValue } from './parameter-values';
 import { OBJECT_TYPES } from './parameters';
 import type { RunRequest } from './run-request';
 
-export interface ParameterSetting {
+interface ParameterSetting {
   objectType: number;
   name: string;
   value: TypedValue;
@@ -14,7 +14,7 @@ export interface ParameterSetting {
 }
 
 /** What is set between creating an execution and starting it. */
-export interface ExecutionSettings {
+interface ExecutionSettings {
   parameters: ParameterSetting[];
   overrides: PropertyOverride[];
   workerIds: string[];

@@ -4,7 +4,7 @@ import type { PropertyOverride } from './overrides';
 import type { PackageParameter } from './parameters';
 import type { Id } from './sql';
 
-export interface ScaleOutRequest {
+interface ScaleOutRequest {
   /** Any worker when empty. */
   workerIds: string[];
   retries: number;

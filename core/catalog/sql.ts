@@ -32,3 +32,11 @@ export function catalogQuery(
 ): Promise<Row[]> {
   return advisedQuery(connection, sql, parameters, NEXT_STEPS, timeoutSeconds);
 }
+
+/**
+ * One SELECT on what the execution `id` has logged, which it knows as `@id`. A plan made for a cursor at the table's end,
+ * or for a huge run, reads the table by its key. The server would keep that plan, and scan all history for the next run.
+ */
+export function logQuery(connection: Connection, id: Id, sql: string, ...parameters: QueryParameter[]): Promise<Row[]> {
+  return catalogQuery(connection, `${sql} OPTION (OPTIMIZE FOR UNKNOWN)`, [bigint('id', id), ...parameters]);
+}

@@ -13,7 +13,7 @@ import { Status } from './status';
 import { usableWorkers } from './workers';
 
 /** An execution that has all its settings. Left like this, it stays at Created and never runs. */
-export interface PreparedExecution {
+interface PreparedExecution {
   id: Id;
   retries?: number;
 }
@@ -28,7 +28,7 @@ export class UnknownStartError extends Error {
 }
 
 const PERMISSION_DENIED = 229;
-const CREATE_ATTEMPTS = 3;
+const ATTEMPTS = 3;
 const SETTLE_MILLISECONDS = 10_000;
 const RETRY_MILLISECONDS = 500;
 
@@ -49,10 +49,10 @@ export async function prepareExecution(connection: Connection, request: RunReque
     const execution = { execution_id: BigInt(id) };
     for (const { objectType, name, value } of parameters) {
       const setting = { object_type: objectType, parameter_name: name, parameter_value: value };
-      await callCatalog(connection, 'set_execution_parameter_value', { ...execution, ...setting });
+      await retried(() => callCatalog(connection, 'set_execution_parameter_value', { ...execution, ...setting }));
     }
-    for (const override of overrides) await setOverride(connection, id, override);
-    for (const worker of workerIds) await addWorker(connection, id, worker);
+    for (const override of overrides) await retried(() => setOverride(connection, id, override));
+    for (const worker of workerIds) await retried(() => addWorker(connection, id, worker));
     return { id, retries };
   } catch (error) {
     if (!isReplyLost(error)) throw error;
@@ -64,7 +64,7 @@ export async function prepareExecution(connection: Connection, request: RunReque
 /** Throws `UnknownStartError` when the package may be running. After any other error it is not. */
 export async function startPrepared(connection: Connection, { id, retries }: PreparedExecution): Promise<void> {
   try {
-    await callCatalog(connection, 'start_execution', { execution_id: BigInt(id), retry_count: retries });
+    await retried(() => callCatalog(connection, 'start_execution', { execution_id: BigInt(id), retry_count: retries }));
   } catch (error) {
     if (!isReplyLost(error)) throw error;
     const hasStarted = async (): Promise<boolean> => (await readExecution(connection, id)).status !== Status.created;
@@ -86,16 +86,26 @@ export async function comesTrue(check: () => Promise<boolean>): Promise<boolean>
   return false;
 }
 
-async function createExecution(connection: Connection, request: RunRequest): Promise<Id> {
-  const args = createArguments(request, await catalogFeatures(connection));
+/**
+ * Runs that are set up at one time can deadlock in the catalog's procedures, or wait too long for the lock on creating.
+ * The server has then undone the call. It would also refuse a second start.
+ */
+async function retried<Result>(call: () => Promise<Result>): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return String((await callCatalog(connection, 'create_execution', args, { output: 'execution_id' }))['output']);
+      return await call();
     } catch (error) {
-      if (!isCatalogError(error, CatalogError.createLockTimeout) || attempt === CREATE_ATTEMPTS) throw error;
+      const wasUndone = isCatalogError(error, CatalogError.deadlock, CatalogError.createLockTimeout);
+      if (!wasUndone || attempt === ATTEMPTS) throw error;
       await sleep(RETRY_MILLISECONDS);
     }
   }
+}
+
+async function createExecution(connection: Connection, request: RunRequest): Promise<Id> {
+  const args = createArguments(request, await catalogFeatures(connection));
+  const row = await retried(() => callCatalog(connection, 'create_execution', args, { output: 'execution_id' }));
+  return String(row['output']);
 }
 
 async function addWorker(connection: Connection, id: Id, workerId: string): Promise<void> {

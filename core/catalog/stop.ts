@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DatabaseError, type Connection } from '../databases/connection';
-import { CatalogError } from './errors';
+import type { Connection } from '../databases/connection';
+import { CatalogError, isCatalogError } from './errors';
 import { readExecution } from './execution';
-import { bigint, catalogQuery, type Id } from './sql';
+import { callCatalog } from './procedures';
+import type { Id } from './sql';
 import { hasEnded, Status, STATUS_NAMES } from './status';
 
 const PENDING_POLLS = 20;
@@ -23,14 +24,9 @@ export async function stopExecution(connection: Connection, id: Id): Promise<voi
     );
   }
   try {
-    const sql =
-      'DECLARE @result int; EXEC @result = catalog.stop_operation @operation_id = @id; SELECT @result AS result';
-    const [row] = await catalogQuery(connection, sql, [bigint('id', id)]);
-    if (row?.['result'])
-      throw new Error(`SSISDB could not stop execution ${id}. The cause is in catalog.operation_messages.`);
+    await callCatalog(connection, 'stop_operation', { operation_id: BigInt(id) });
   } catch (error) {
-    const number = error instanceof DatabaseError ? error.details.number : undefined;
-    const mayHaveEnded = number === CatalogError.notRunning || number === CatalogError.alreadyStopping;
+    const mayHaveEnded = isCatalogError(error, CatalogError.notRunning, CatalogError.alreadyStopping);
     if (!mayHaveEnded || !isOnItsWayOut((await readExecution(connection, id)).status)) throw error;
   }
 }

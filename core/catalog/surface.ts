@@ -34,13 +34,33 @@ export const USED_COLUMNS: Record<string, string> = {
   operation_messages: 'operation_message_id operation_id message_time message_type message extended_info_id',
   operations: `operation_id created_time object_type object_id object_name status start_time end_time stopped_by_name
     machine_name`,
-  packages: 'name description version_build version_guid project_id',
+  packages: 'name description version_build project_id',
   projects: `project_id folder_id name description deployed_by_name last_deployed_time created_time
     object_version_lsn`,
   validations: `validation_id environment_scope validate_type folder_name project_name project_lsn use32bitruntime
     reference_id object_name object_type object_id start_time end_time status stopped_by_name machine_name`,
   worker_agents: 'WorkerAgentId IsEnabled DisplayName Description MachineName Tags UserAccount LastOnlineTime',
 };
+
+/** A name has one type in every view, unless it is given with its view. The rest are nvarchar. */
+const COLUMNS_OF_TYPE = {
+  bigint: `context_id data_stats_id environment_id event_message_id executable_id execution_id extended_info_id folder_id
+    info_id object_id object_version_lsn operation_id operation_message_id project_id project_lsn property_id reference_id
+    rows_sent statistics_id validation_id`,
+  int: 'context_depth execution_duration message_code status version_build',
+  smallint: 'context_type execution_result message_type object_type permission_type',
+  bit: 'IsEnabled required runtime_override sensitive use32bitruntime value_set',
+  char: 'environment_scope reference_type validate_type value_type',
+  datetimeoffset: 'created_time end_time last_deployed_time last_restored_time LastOnlineTime message_time start_time',
+  uniqueidentifier: 'event_message_guid worker_agent_id WorkerAgentId',
+  sql_variant: 'default_value design_default_value event_message_context.property_value parameter_value value',
+};
+
+function typeOfColumn(view: string, column: string): string {
+  const isListed = (names: string): boolean =>
+    names.split(/\s+/).some((name) => [column, `${view}.${column}`].includes(name));
+  return Object.entries(COLUMNS_OF_TYPE).find(([, names]) => isListed(names))?.[0] ?? 'nvarchar';
+}
 
 /** The catalog grants these to `ssis_admin` or to no one, and hides them from everyone else. */
 const ADMIN_PROCEDURES = `add_execution_worker create_folder delete_folder disable_worker_agent enable_worker_agent
@@ -75,7 +95,9 @@ export function surfaceDifferences(objects: Features['objects'], release: number
     const found = objects.get(view);
     if (!found) differences.push(`The view catalog.${view} is missing.`);
     for (const column of found ? columns.split(/\s+/).filter(isExpected) : []) {
-      if (!found?.has(column.toLowerCase())) differences.push(`catalog.${view} has no column ${column}.`);
+      const [type, expected] = [found?.get(column.toLowerCase()), typeOfColumn(view, column)];
+      if (type === undefined) differences.push(`catalog.${view} has no column ${column}.`);
+      else if (type !== expected) differences.push(`catalog.${view} gives ${column} as ${type}, not ${expected}.`);
     }
   }
 

@@ -1,9 +1,9 @@
 /** The state of each task, container and child package of an execution, live or ended. */
-import type { Connection } from '../databases/connection';
+import type { Connection, QueryParameter } from '../databases/connection';
 import type { Row } from '../databases/query';
 import { readExecution } from './execution';
 import { EVENT_COLUMNS, LOG, MessageType, withoutRounds } from './log-message';
-import { bigint, catalogQuery, optionalText, text, timeAsText, type Id } from './sql';
+import { bigint, logQuery, optionalText, text, timeAsText, type Id } from './sql';
 import { hasEnded } from './status';
 import { instantOf } from './times';
 
@@ -68,19 +68,26 @@ export class TaskTracker {
   private eventCursor: Id = '0';
   /** For Scale Out events, which have no id. */
   private timeCursor: { time: string; overlap: number } | undefined;
+  private hasCaughtUp = false;
 
   constructor(
     private readonly connection: Connection,
     private readonly id: Id,
   ) {}
 
-  /** Reads one page. False when there is more to read at once. A read that fails can be repeated. */
+  /**
+   * Reads one page. False when there is more to read at once. A read that fails can be repeated.
+   * Once it has caught up, a call costs two queries: names that no event gave take the events' place in the next call.
+   */
   async advance(): Promise<boolean> {
+    const owesNames = this.hasCaughtUp && this.unnamed.size > 0;
     if (!(await this.readStatistics())) return false;
     // Statistics are written as a task ends, so only events tell what has begun. The package is the last to end.
     const isOver = [...this.tallies].some(([path, { runs }]) => runs > 0 && parentOf(path) === '');
-    if (!isOver && !(await this.readEvents())) return false;
-    await this.readNames();
+    const wantsEvents = !isOver && !owesNames;
+    if (wantsEvents && !(await this.readEvents())) return false;
+    if (!wantsEvents || !this.hasCaughtUp) await this.readNames();
+    this.hasCaughtUp = true;
     return true;
   }
 
@@ -179,8 +186,8 @@ export class TaskTracker {
     this.unnamed.delete(tally);
   }
 
-  private read(sql: string, ...parameters: ReturnType<typeof text>[]): Promise<Row[]> {
-    return catalogQuery(this.connection, sql, [bigint('id', this.id), ...parameters]);
+  private read(sql: string, ...parameters: QueryParameter[]): Promise<Row[]> {
+    return logQuery(this.connection, this.id, sql, ...parameters);
   }
 }
 

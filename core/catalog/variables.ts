@@ -3,7 +3,13 @@ import type { Connection } from '../databases/connection';
 import { withLineMarks } from '../line-marks';
 import { masked } from '../packages/masking';
 import { toEntry, type CatalogEntry } from './browse';
-import { environmentArguments, environmentParameters, ENVIRONMENTS, type EnvironmentPath } from './environments';
+import {
+  environmentArguments,
+  environmentParameters,
+  ENVIRONMENTS,
+  formatEnvironmentPath,
+  type EnvironmentPath,
+} from './environments';
 import { checkDescription, checkNewName } from './names';
 import { typedValue } from './parameter-values';
 import { callCatalog, type Arguments } from './procedures';
@@ -45,7 +51,7 @@ export async function listVariables(connection: Connection, path: EnvironmentPat
 
 export async function requireVariables(connection: Connection, path: EnvironmentPath): Promise<Variable[]> {
   const variables = await listVariables(connection, path);
-  if (!variables) throw new Error(`${path.folder}/${path.name} is gone, or this login may not read it.`);
+  if (!variables) throw new Error(`${formatEnvironmentPath(path)} is gone, or this login may not read it.`);
   return variables;
 }
 

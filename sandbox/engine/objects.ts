@@ -78,7 +78,7 @@ export interface Parameter {
   default?: Value;
 }
 
-export interface Procedure extends Placed {
+interface Procedure extends Placed {
   kind: 'procedure';
   parameters: Parameter[];
   /** Runs in a frame that holds the parameters. */

@@ -32,7 +32,7 @@ export interface Source extends Shape {
 }
 
 /** The batch, view or function that the text stands in. */
-export interface Module {
+interface Module {
   database: Database;
   text: string;
   /** How many views and functions lie around it. */

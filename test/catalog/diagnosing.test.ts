@@ -93,6 +93,26 @@ describe('tasks', () => {
     await context.sandbox.setExecutionStatus(crashed, Status.endedUnexpectedly);
     expect(outline(await readTaskResults(catalog, crashed))).toEqual(['SlowLoad unfinished 0', ' Copy unfinished 0']);
   });
+
+  it('follows a run at the level Performance with two queries a turn, and names its tasks', async () => {
+    await context.atSpeed(10);
+    const id = await context.admin.create('SlowLoad', set(50, 'LOGGING_LEVEL', '2'));
+    const tracker = new TaskTracker(catalog, id);
+    await tracker.advance();
+    let queries = 0;
+    const costs = new Set<number>();
+    onTestFinished(context.sandbox.onBatch(({ sql }) => sql.includes('= @id') && queries++));
+    await context.admin.rows(`EXEC catalog.start_execution ${id}`);
+    const lastTask = async () => {
+      queries = 0;
+      await tracker.advance();
+      costs.add(queries);
+      return tracker.results(true).at(-1)?.packagePath;
+    };
+    await expect.poll(lastTask, { interval: 50 }).toBe('\\Package\\For each batch\\Load batch');
+    await context.sandbox.setExecutionStatus(id, Status.canceled);
+    expect([...costs]).toEqual([2]);
+  });
 });
 
 describe('a failure', () => {
@@ -207,6 +227,17 @@ describe('the log', () => {
     await append(13, 30);
     expect(await pager.follow(catalog, { whole: false, mayDrop: false })).toMatchObject({ hasLater: true });
     expect(texts()).toContain(before[0]);
+
+    // A page that overflows keeps its newest messages, and the page before it has the others.
+    await pager.go(catalog, 'newest');
+    await append(31, 39);
+    await pager.follow(catalog, { whole: false, mayDrop: true });
+    await append(40, 40);
+    await pager.follow(catalog, { whole: false, mayDrop: true });
+    const all = texts();
+    expect(all.length).toBeLessThan(12);
+    while ((await pager.go(catalog, 'earlier')).messages[0]!.text !== all[0]) all.unshift(...texts());
+    expect(all.toSorted()).toEqual((await logOf(id)).map(({ text }) => text).toSorted());
   });
 
   it('cuts a huge message on screen and saves it whole, keeping an older file when the save fails', async () => {

@@ -13,5 +13,6 @@ export function editedIspac(bytes: Uint8Array, edits: Edits) {
 /** The sample project's parameter SourceSystem becomes required, which costs it its server value. */
 export const REQUIRED_SOURCE: Edits = { 'Project.params': (text) => replaced(text, '"Required">0', '"Required">1') };
 
+/** An edit of a package's content, saved as that build. */
 export const withBuild = (build: number) => (text: string) =>
-  replaced(text, /DTS:VersionBuild="\d+"/, `DTS:VersionBuild="${build}"`);
+  replaced(text, /DTS:VersionBuild="\d+"/, `DTS:VersionBuild="${build}" DTS:MaxConcurrentExecutables="3"`);

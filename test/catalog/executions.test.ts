@@ -97,6 +97,16 @@ describe('starting', () => {
     expect((await watch(await start('LoadStaging1')).ended).statuses.at(-1)).toBe(Status.succeeded);
   });
 
+  it.each(['create_execution', 'set_execution_parameter_value', 'start_execution'])(
+    'starts once when %s is the victim of a deadlock',
+    async (containing) => {
+      const before = await startedCount();
+      await sandbox.failAt({ number: 1205, containing });
+      await startPackage(catalog, { path: pathOf('LoadStaging1'), values: new Map(), loggingLevel: 1 });
+      expect(await startedCount()).toBe(before + 1);
+    },
+  );
+
   it('starts nothing when the reply to create is lost', async () => {
     const before = await startedCount();
     await sandbox.dropAt({ when: 'after', containing: 'create_execution' });

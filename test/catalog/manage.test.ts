@@ -16,13 +16,15 @@ import { scaleOutSetting } from '../../core/catalog/scale-out-settings';
 import { lostValues, type OwnedParameter } from '../../core/catalog/server-values';
 import { startPackage } from '../../core/catalog/start';
 import { Status } from '../../core/catalog/status';
-import { USED_COLUMNS, USED_PROCEDURES } from '../../core/catalog/surface';
+import { surfaceDifferences, USED_COLUMNS, USED_PROCEDURES } from '../../core/catalog/surface';
 import { variablesAsText } from '../../core/catalog/variables';
 import { listWorkerRuns, listWorkers, setWorkerEnabled, usableWorkers } from '../../core/catalog/workers';
 import type { Connection } from '../../core/databases/connection';
 import { parseConnectionString } from '../../core/databases/sqlserver/connection-string';
 import { pooled } from '../../core/databases/sqlserver/pool';
 import { catalogDefinitions } from '../../core/language/builtins/ssisdb';
+import { buildIspac } from '../../core/packages/build';
+import { readIspac } from '../../core/packages/ispac';
 import { startSandbox, type Sandbox, type SandboxOptions } from '../../sandbox';
 import { replaced } from '../packages/support';
 import { root } from '../support/paths';
@@ -31,7 +33,7 @@ import { editedIspac, withBuild } from './edited-ispac';
 const STAGING = { folder: 'Samples', project: 'Staging' };
 let sandbox: Sandbox;
 let catalog: Connection;
-let deployed: Uint8Array;
+const deployed = buildIspac(path.join(root, 'examples/ssis/Staging/Staging.dtproj'));
 
 const open = ({ connectionString }: { connectionString: string }) =>
   pooled(() => connectCatalog(parseConnectionString(connectionString)));
@@ -51,7 +53,6 @@ async function another(options: SandboxOptions) {
 beforeAll(async () => {
   sandbox = await startSandbox({ refuseSqlLogins: true });
   catalog = open(sandbox.windowsAccount);
-  deployed = await exportProject(catalog, STAGING);
 });
 afterAll(async () => {
   await catalog.close();
@@ -115,6 +116,14 @@ describe('Check Connection', () => {
       'catalog.executions has no column worker_agent_id.',
       'The view catalog.worker_agents is missing.',
       'catalog.create_execution has no parameter @runinscaleout.',
+    ]);
+  });
+
+  it('names a column of another type', async () => {
+    const objects = new Map((await catalogFeatures(catalog)).objects);
+    objects.set('executions', new Map(objects.get('executions')).set('start_time', 'datetime'));
+    expect(surfaceDifferences(objects, 2019, true)).toEqual([
+      'catalog.executions gives start_time as datetime, not datetimeoffset.',
     ]);
   });
 
@@ -195,13 +204,22 @@ describe('the plan of a deployment', () => {
   const plan = (edits: Parameters<typeof editedIspac>[1], connection = catalog) =>
     planDeployment(connection, 'samples', openIspac(editedIspac(deployed, edits), 'a.ispac'));
 
-  it('sees an edit that left the version alone, but not other line ends', async () => {
+  it("sees no change in the file that was deployed, although the catalog's copy was saved again", async () => {
+    expect(readIspac(await exportProject(catalog, STAGING), 'export').protectionLevel).toBe('ServerStorage');
+    expect((await plan({})).plan).toMatchObject({ path: STAGING, files: [], parameters: [], warnings: [] });
+  });
+
+  it('sees an edit that left the version alone, and shows only that, with no password', async () => {
     const { plan: planned, texts } = await plan({
-      'SlowLoad.dtsx': (text) => `${text}<!-- edited -->`,
-      'NightlyLoad.dtsx': (text) => `\ufeff${text.replace(/\r?\n/g, '\r\n')}`,
+      'SlowLoad.dtsx': (text) => replaced(text, "'00:00:01'", "'00:00:02'; -- password=hunter2"),
+      'NightlyLoad.dtsx': (text) =>
+        `\ufeff${replaced(text, 'VersionBuild="', 'VersionBuild="9').replace(/\r?\n/g, '\r\n')}`,
     });
-    expect(planned).toMatchObject({ path: STAGING, files: [{ name: 'SlowLoad.dtsx', detail: 'its content differs' }] });
-    expect(texts.get('SlowLoad.dtsx')!.incoming).toBe(`${texts.get('SlowLoad.dtsx')!.deployed}<!-- edited -->`);
+    expect(planned.files).toEqual([{ kind: 'changed', name: 'SlowLoad.dtsx', detail: 'its content differs' }]);
+    const { deployed: before, incoming } = texts.get('SlowLoad.dtsx')!;
+    expect(incoming.split('\n').filter((line) => !before.includes(line))).toEqual([
+      expect.stringContaining("'00:00:02'; -- password=***"),
+    ]);
   });
 
   it('marks an older build and a removed package, and prints no password', async () => {
@@ -219,6 +237,17 @@ describe('the plan of a deployment', () => {
     );
   });
 
+  it("tells a connection's new server, but not the properties that another version of SSIS gives it", async () => {
+    const { plan: planned } = await plan({
+      '@Project.manifest': (text) =>
+        replaced(text, 'CM.Sample.RetainSameConnection', 'CM.Sample.ConnectByProxy').replace(
+          /(CM\.Sample\.ServerName.*?"Value">)[^<]*/s,
+          '$1other',
+        ),
+    });
+    expect(planned.parameters).toMatchObject([{ kind: 'changed', name: 'Project::CM.Sample.ServerName' }]);
+  });
+
   it('warns of an encrypted value only where one is saved', async () => {
     const protect = {
       '@Project.manifest': (text: string) => replaced(text, 'DontSaveSensitive', 'EncryptSensitiveWithUserKey'),
@@ -231,12 +260,10 @@ describe('the plan of a deployment', () => {
     );
   });
 
-  it('compares versions for a SQL login, which may not export', async () => {
-    const newVersion = (text: string) =>
-      replaced(text, /DTS:VersionGUID="[^"]+"/, 'DTS:VersionGUID="{00000000-0000-4000-8000-000000000001}"');
-    expect((await plan({ 'SlowLoad.dtsx': newVersion }, connect(sandbox))).plan).toMatchObject({
+  it('compares build numbers for a SQL login, which may not export', async () => {
+    expect((await plan({ 'SlowLoad.dtsx': withBuild(99) }, connect(sandbox))).plan).toMatchObject({
       files: [{ kind: 'changed', name: 'SlowLoad.dtsx' }],
-      warnings: [expect.stringContaining('compared only by their version')],
+      warnings: [expect.stringContaining('compared only by their build number')],
     });
   });
 

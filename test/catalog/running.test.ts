@@ -297,6 +297,14 @@ describe('Scale Out', () => {
     expect((await planRerun(catalog, String(scripted!.execution_id))).worker?.name).toBe('WORKER2');
   });
 
+  it('keeps in Scale Out the rerun of a run that no worker took', async () => {
+    await sandbox.setMasterSilent(true);
+    onTestFinished(() => sandbox.setMasterSilent(false));
+    const id = await startRun(catalog, LOAD, { scaleOut: true });
+    await sandbox.setExecutionStatus(id, Status.endedUnexpectedly);
+    expect((await planRerun(catalog, id)).settings.scaleOut).toBe(true);
+  });
+
   it('says which right choosing a worker takes', async () => {
     const administrator = catalogForTest(sandbox.windowsAccount);
     await expect(startRun(administrator, LOAD, { workers: ['WORKER2'] })).rejects.toThrow('Run on any worker');

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { connectCatalog } from '../../core/catalog/connect';
 import { exportProject, listVersions } from '../../core/catalog/projects';
 import type { Connection } from '../../core/databases/connection';
@@ -9,7 +9,7 @@ import { parseConnectionString } from '../../core/databases/sqlserver/connection
 import { pooled } from '../../core/databases/sqlserver/pool';
 import { startSandbox, type Sandbox } from '../../sandbox';
 import { editedIspac, REQUIRED_SOURCE } from '../catalog/edited-ispac';
-import { etlops } from '../support/programs';
+import { etlops, startEtlops } from '../support/programs';
 
 const STAGING = { folder: 'Samples', project: 'Staging' };
 const folder = mkdtempSync(path.join(tmpdir(), 'etlops-deploy-'));
@@ -104,4 +104,16 @@ describe('etlops ssis validate', () => {
     expect(missing).toMatchObject({ status: 1, stderr: expect.stringContaining('is not deployed') });
     expect(unknown).toMatchObject({ status: 3, stderr: expect.stringMatching(/validation \d+ is unknown/) });
   });
+});
+
+it.skipIf(process.platform === 'win32').each([
+  ['deploy_project', ['deploy', same, 'Samples', '--allow-lost-values'], 'may have been deployed'],
+  ['catalog.validations', ['validate', 'Samples/Staging'], 'outcome of validation'],
+])('exits 3 when it is interrupted at %s', async (statement, args, text) => {
+  await sandbox.setRunSpeed(0.1);
+  const { child, result } = startEtlops(['ssis', ...args], {
+    ETLOPS_CONNECTION: sandbox.windowsAccount.connectionString,
+  });
+  onTestFinished(sandbox.onBatch(({ sql }) => sql.includes(statement) && !child.killed && child.kill('SIGINT')));
+  expect(await result).toMatchObject({ status: 3, stderr: expect.stringMatching(`Interrupted\\. .*${text}`) });
 });

@@ -277,9 +277,12 @@ describe('the procedures', () => {
     expect((await catalog.admin.run('Typed/Staging/SlowLoad', set(30, 'batches', '0'))).status).toBe(7);
   });
 
-  it('exports what was deployed, and logs why a deployment failed', async () => {
+  it('exports what was deployed as saved again, and logs why a deployment failed', async () => {
     const stream = Buffer.from(buildIspac(editedProject()));
-    expect(await catalog.admin.column("EXEC catalog.get_project N'Samples', N'Staging'")).toEqual([stream]);
+    const [exported] = await catalog.admin.column("EXEC catalog.get_project N'Samples', N'Staging'");
+    const [sent, kept] = [stream, exported as Buffer].map((bytes) => readIspac(bytes, 'a').packages[0]!.content);
+    expect([kept!.id, kept!.protectionLevel]).toEqual([sent!.id, 'ServerStorage']);
+    expect(kept!.version.guid).not.toBe(sent!.version.guid);
     const error = await catalog.admin
       .rows("EXEC catalog.deploy_project N'Samples', N'Other', @stream", { stream })
       .catch((e) => e);

@@ -1,7 +1,10 @@
-/** Matches what was typed against what the catalog holds. */
-import type { EnvironmentReference, PackagePath } from '../../../core/catalog/browse';
+import { Argument, InvalidArgumentError } from 'commander';
+import { connectCatalog } from '../../../core/catalog/connect';
+import { parseExecutionId } from '../../../core/catalog/execution';
 import { InvalidRunError } from '../../../core/catalog/run-request';
-import { findReference, splitPackagePath } from '../../../core/catalog/run-settings';
+import type { Connection } from '../../../core/databases/connection';
+import { messageOf } from '../../../core/errors';
+import { withPool, type ConnectionOptions } from '../../connection';
 import { UsageError } from '../../exit';
 
 /** A run that was described wrongly is wrong usage. */
@@ -9,18 +12,16 @@ export function asUsageError(error: unknown): unknown {
   return error instanceof InvalidRunError ? new UsageError(error.message) : error;
 }
 
-function checkingUsage<Result>(read: () => Result): Result {
-  try {
-    return read();
-  } catch (error) {
-    throw asUsageError(error);
-  }
+export function withCatalog(options: ConnectionOptions, work: (catalog: Connection) => Promise<void>): Promise<void> {
+  return withPool(options, connectCatalog, work).catch((error: unknown) => Promise.reject(asUsageError(error)));
 }
 
-export function splitPath(text: string): Partial<PackagePath> {
-  return checkingUsage(() => splitPackagePath(text));
-}
-
-export function resolveReference(references: EnvironmentReference[], text: string): EnvironmentReference {
-  return checkingUsage(() => findReference(references, text));
+export function idArgument(): Argument {
+  return new Argument('<id>', 'the execution id').argParser((text) => {
+    try {
+      return parseExecutionId(text);
+    } catch (error) {
+      throw new InvalidArgumentError(messageOf(error));
+    }
+  });
 }

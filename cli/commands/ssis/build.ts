@@ -6,7 +6,7 @@ import { UsageError } from '../../exit';
 export function addBuildCommand(ssis: Command): void {
   ssis
     .command('build')
-    .description('Build a project into an .ispac, without Visual Studio, and print its path.')
+    .description('build a project into an .ispac, without Visual Studio, and print its path')
     .argument('<project>', 'the .dtproj file')
     .option('--out <file>', 'the .ispac to write; by default where Visual Studio puts it')
     .option('--configuration <name>', 'the build configuration whose parameter values go in')

@@ -1,16 +1,17 @@
-import { deploy, UnknownDeploymentError } from '../../../core/catalog/deployment';
 import { formatPath } from '../../../core/catalog/browse';
-import { openIspac, planDeployment, type DeploymentPlan } from '../../../core/catalog/deployment-plan';
+import { cancellable } from '../../../core/catalog/cancellable';
+import { deploy, UnknownDeploymentError } from '../../../core/catalog/deployment';
+import { openIspac, planDeployment, type DeploymentPlan, type Ispac } from '../../../core/catalog/deployment-plan';
 import { planReport } from '../../../core/catalog/deployment-report';
 import { sameName } from '../../../core/catalog/names';
+import { splitPackagePath } from '../../../core/catalog/run-settings';
 import type { Id } from '../../../core/catalog/sql';
 import type { Connection } from '../../../core/databases/connection';
 import { messageOf } from '../../../core/errors';
 import { readSsisFile } from '../../../core/packages/xml';
 import { OutcomeUnknownError, UsageError } from '../../exit';
-import { print } from '../../output';
-import { splitPath } from './arguments';
-import { printable } from './progress';
+import { printJson, printLines } from './output';
+import { onInterrupt } from './waiting';
 
 export interface DeployOptions {
   dryRun?: boolean;
@@ -32,13 +33,21 @@ function checkAllowed({ newFolder, path, lostValues }: DeploymentPlan, options: 
   }
 }
 
+/** The server goes on with a deployment whose caller has left. */
+function deployUnlessInterrupted(connection: Connection, plan: DeploymentPlan, ispac: Ispac): Promise<Id> {
+  const interrupt = onInterrupt();
+  return deploy(cancellable(connection, interrupt), plan, ispac).catch((error: unknown) => {
+    throw error === interrupt.reason ? new UnknownDeploymentError(messageOf(error), plan) : error;
+  });
+}
+
 export async function deployFile(
   connection: Connection,
   file: string,
   destination: string,
   options: DeployOptions,
 ): Promise<void> {
-  const { folder, project, package: extra } = splitPath(destination);
+  const { folder, project, package: extra } = splitPackagePath(destination);
   if (!folder || extra) throw new UsageError('Write the destination as FOLDER or FOLDER/PROJECT.');
   if (/\.dtproj$/i.test(file)) throw new UsageError('Give an .ispac. `etlops ssis build` makes one from a .dtproj.');
   const ispac = openIspac(readSsisFile(file), file);
@@ -46,14 +55,14 @@ export async function deployFile(
     throw new UsageError(`${file} holds the project ${ispac.project.name}, and cannot be deployed as ${project}.`);
 
   const { plan } = await planDeployment(connection, folder, ispac);
-  if (!options.json) await print([...planReport(plan).map(printable), '']);
+  if (!options.json) await printLines([...planReport(plan), '']);
   /** `deployed` is null while that is unknown. */
   const outcome: { deployed: boolean | null; operationId?: Id; error?: string } = { deployed: false };
   try {
     checkAllowed(plan, options);
     if (!options.dryRun) {
       if (process.stderr.isTTY) console.error('Deploying...');
-      outcome.operationId = await deploy(connection, plan, ispac);
+      outcome.operationId = await deployUnlessInterrupted(connection, plan, ispac);
       outcome.deployed = true;
     }
   } catch (error) {
@@ -62,10 +71,10 @@ export async function deployFile(
     outcome.deployed = null;
     throw new OutcomeUnknownError(error.message);
   } finally {
-    if (options.json) await print([JSON.stringify({ ...outcome, ...plan }, null, 2)]);
+    if (options.json) await printJson({ ...outcome, ...plan });
   }
   if (options.json) return;
-  await print([
+  await printLines([
     outcome.deployed
       ? `Deployed ${formatPath(plan.path)} (operation ${outcome.operationId}).`
       : 'Nothing was deployed: this is a dry run.',

@@ -1,5 +1,4 @@
 /** Following an execution to its end, for every command that does. */
-import { Option } from 'commander';
 import { formatPackagePath } from '../../../core/catalog/browse';
 import { cancellable } from '../../../core/catalog/cancellable';
 import type { Execution } from '../../../core/catalog/execution';
@@ -15,11 +14,13 @@ import type { Connection } from '../../../core/databases/connection';
 import { messageOf } from '../../../core/errors';
 import { Exit, OutcomeUnknownError } from '../../exit';
 import { print } from '../../output';
-import { parseSeconds } from '../../seconds';
-import { printable, ProgressLine } from './progress';
+import { printable } from '../../printable';
+import { toJson } from './output';
+import { ProgressLine } from './progress';
+import { withTimeout } from './waiting';
 
 export interface FollowOptions {
-  signal?: AbortSignal;
+  signal: AbortSignal;
   /** In seconds. */
   timeout?: number;
   /** One object at the end, in place of the log and the last line. */
@@ -32,15 +33,10 @@ export interface FollowOptions {
 
 const GIVE_UP_SECONDS = 60;
 
-export function timeoutOption(): Option {
-  const description = 'stop waiting after this long, with exit status 3; the run goes on';
-  return new Option('--timeout <seconds>', description).argParser(parseSeconds);
-}
-
 export function printMessages(messages: LogMessage[], json: boolean | undefined): Promise<void> {
-  const toJson = ({ time, severity, source, taskPath, packageName, text }: LogMessage): string =>
-    JSON.stringify({ time: isoTime(time), severity, source, taskPath, package: packageName, text });
-  return print(messages.map((message) => (json ? toJson(message) : printable(formatMessage(message)))));
+  const asJson = ({ time, severity, source, taskPath, packageName, text }: LogMessage): string =>
+    toJson({ time: isoTime(time), severity, source, taskPath, package: packageName, text });
+  return print(messages.map((message) => (json ? asJson(message) : printable(formatMessage(message)))));
 }
 
 /** Every key is always there, as null when it has no value. */
@@ -64,7 +60,7 @@ export function printOutcome(id: Id, execution: Execution | undefined, error: Ro
       advice: error.doubleHop,
     },
   };
-  return print([JSON.stringify(outcome, (_, value: unknown) => value ?? null, 2)]);
+  return print([toJson(outcome, 2, (_, value) => value ?? null)]);
 }
 
 /** Says why an ended execution failed, and sets the exit status. Only Succeeded is a success. */
@@ -78,10 +74,9 @@ export function concludeWith(status: Status, error: RootError | undefined): void
 }
 
 /** Prints an execution's log as it grows, sets the exit status by its outcome, and gives its last status. */
-export async function follow(connection: Connection, id: Id, options: FollowOptions = {}): Promise<Status> {
+export async function follow(connection: Connection, id: Id, options: FollowOptions): Promise<Status> {
   const { json, timeout, log } = options;
-  const deadline = timeout === undefined ? undefined : AbortSignal.timeout(Math.ceil(timeout * 1000));
-  const signal = AbortSignal.any([options.signal, deadline].flatMap((each) => each ?? []));
+  const signal = withTimeout(options.signal, timeout);
   const source = cancellable(connection, signal);
   const printsLog = log === undefined ? !json : log !== false;
   const subject = printsLog ? new LogTail(source, id, log || {}) : { connection: source, id };
@@ -107,19 +102,16 @@ export async function follow(connection: Connection, id: Id, options: FollowOpti
       } else {
         // Someone who gave a time-out has said how long an outage may last.
         const patience = timeout === undefined ? `for ${GIVE_UP_SECONDS} seconds` : 'until the time-out';
-        if (interruptedAt === undefined) console.error(`${event.reason} Trying again ${patience}.`);
+        if (interruptedAt === undefined) console.error(printable(`${event.reason} Trying again ${patience}.`));
         interruptedAt ??= performance.now();
-        if (!deadline && performance.now() - interruptedAt > GIVE_UP_SECONDS * 1000) throw new Error(event.reason);
+        if (timeout === undefined && performance.now() - interruptedAt > GIVE_UP_SECONDS * 1000)
+          throw new Error(event.reason);
       }
       if (execution && interruptedAt === undefined) progress.show(execution);
     }
   } catch (error) {
     if (options.mayBeMissing && !execution && !signal.aborted && interruptedAt === undefined) throw error;
-    failure = deadline?.aborted
-      ? `Timed out after ${timeout} s.`
-      : signal.aborted
-        ? 'Stopped watching.'
-        : messageOf(error);
+    failure = messageOf(signal.reason ?? error);
   } finally {
     progress.end();
   }
@@ -127,7 +119,7 @@ export async function follow(connection: Connection, id: Id, options: FollowOpti
   if (json && !log) await printOutcome(id, execution, rootError);
   if (!execution || !hasEnded(execution.status))
     throw new OutcomeUnknownError(`${failure} Execution ${id} was not stopped, and its outcome is unknown.`);
-  if (failure) console.error(`${failure} The last messages of the log may not have been read.`);
+  if (failure) console.error(printable(`${failure} The last messages of the log may not have been read.`));
   await say(`Execution ${id}: ${STATUS_NAMES[execution.status]}`);
   concludeWith(execution.status, rootError);
   return execution.status;

@@ -16,6 +16,7 @@ import {
   type JobEvent,
 } from '../../../core/catalog/agent-run';
 import { formatPackagePath, type PackagePath } from '../../../core/catalog/browse';
+import { cancellable } from '../../../core/catalog/cancellable';
 import { sameName } from '../../../core/catalog/names';
 import type { Id } from '../../../core/catalog/sql';
 import { Status, STATUS_NAMES } from '../../../core/catalog/status';
@@ -23,10 +24,10 @@ import { StatusPoller } from '../../../core/catalog/status-poller';
 import type { Connection } from '../../../core/databases/connection';
 import { messageOf } from '../../../core/errors';
 import { Exit, OutcomeUnknownError, UsageError } from '../../exit';
-import { print } from '../../output';
 import { follow } from './follow';
-import { printable } from './progress';
-import { onInterrupt, printJson, type StartOptions } from './start';
+import { printJson, printLines } from './output';
+import type { StartOptions } from './start';
+import { onInterrupt, withTimeout } from './waiting';
 
 export interface JobOptions extends StartOptions {
   job?: string | true;
@@ -53,7 +54,7 @@ export async function listJobs(connection: Connection, path?: PackagePath, json 
     `${formatEntry(entry)}: ${formatPackagePath(entry.step.runs!.path)}`,
     ...describeJobStart(entry).map((line) => `  ${line}`),
   ];
-  await print(entries.flatMap(asLines).map(printable));
+  await printLines(entries.flatMap(asLines));
 }
 
 /** `step` is any step of the job, by number or name. Without it, the job starts at the step that runs the package. */
@@ -87,7 +88,7 @@ export async function runJob(
   }
   const entry = chooseJob(entries, options);
   const report = (lines: string[], json: object = {}): Promise<void> =>
-    options.json ? printJson({ ...entryAsJson(entry), ...json }) : print(lines.map(printable));
+    options.json ? printJson({ ...entryAsJson(entry), ...json }) : printLines(lines);
   const executions: { id: Id; path: string; status?: Status; statusName?: string }[] = [];
   const unknown = async (message: string): Promise<never> => {
     await report([], { outcome: 'Unknown', executions });
@@ -95,25 +96,27 @@ export async function runJob(
   };
   if (options.dryRun) return report(describeJobStart(entry));
   const interrupt = onInterrupt();
-  const started = await startJob(connection, entry, () => interrupt.throwIfAborted()).catch((error: unknown) =>
+  const refuseIfInterrupted = (): void => {
+    if (interrupt.aborted) throw new Error('Interrupted. Nothing was started.');
+  };
+  const started = await startJob(connection, entry, refuseIfInterrupted).catch((error: unknown) =>
     error instanceof UnknownJobStartError ? unknown(error.message) : Promise.reject(error),
   );
   if (!options.wait || !options.json) await report(describeJobStart(entry));
   if (!options.wait) return;
 
-  const { timeout } = options;
-  const signal = timeout ? AbortSignal.any([interrupt, AbortSignal.timeout(Math.ceil(timeout * 1000))]) : interrupt;
-  const poller = new StatusPoller(connection);
+  const signal = withTimeout(interrupt, options.timeout);
+  const poller = new StatusPoller(cancellable(connection, signal));
   let lastStatus: Status | undefined;
   let end: Extract<JobEvent, { kind: 'ended' }> | undefined;
   try {
-    for await (const event of followJob(connection, started, signal)) {
+    for await (const event of followJob(cancellable(connection, signal), started, signal)) {
       if (event.kind === 'ended') end = event;
       else {
         const { id } = event;
         executions.push({ id, path: formatPackagePath(event.path) });
         if (!options.json) {
-          await print([`The job started ${formatPackagePath(event.path)} as execution ${id}.`]);
+          await printLines([`The job started ${formatPackagePath(event.path)} as execution ${id}.`]);
           await follow(connection, id, { signal });
         }
         const { status } = await poller.waitForEnd(id, signal);
@@ -122,7 +125,7 @@ export async function runJob(
       }
     }
   } catch (error) {
-    const reason = signal.aborted ? 'Stopped watching.' : messageOf(error);
+    const reason = messageOf(signal.reason ?? error);
     return unknown(`${reason} The job ${entry.job.name} was not stopped, and its outcome is unknown.`);
   }
 

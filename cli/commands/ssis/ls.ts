@@ -1,10 +1,10 @@
 import { findPackages, formatPackagePath } from '../../../core/catalog/browse';
+import { splitPackagePath } from '../../../core/catalog/run-settings';
 import type { Connection } from '../../../core/databases/connection';
-import { print } from '../../output';
-import { splitPath } from './arguments';
+import { printJson, printLines } from './output';
 
 export async function listCatalog(connection: Connection, path: string | undefined, json = false): Promise<void> {
-  const packages = await findPackages(connection, splitPath(path ?? ''));
+  const packages = await findPackages(connection, splitPackagePath(path ?? ''));
   if (packages.length === 0) {
     if (path)
       throw new Error(
@@ -14,5 +14,5 @@ export async function listCatalog(connection: Connection, path: string | undefin
       'No package is visible. Either none is deployed, or this login needs READ on a folder and its projects.',
     );
   }
-  await print(json ? [JSON.stringify(packages, null, 2)] : packages.map(formatPackagePath));
+  await (json ? printJson(packages) : printLines(packages.map(formatPackagePath)));
 }

@@ -1,10 +1,10 @@
 import { Option, type Command } from 'commander';
-import { connectCatalog } from '../../../core/catalog/connect';
-import { connectionOption, withPool, type ConnectionOptions } from '../../connection';
-import { parseSeconds } from '../../seconds';
+import { connectionOption, type ConnectionOptions } from '../../connection';
+import { withCatalog } from './arguments';
 import { deployFile, type DeployOptions } from './deploy';
 import { listCatalog } from './ls';
 import { validate, type ValidateOptions } from './validate';
+import { timeoutOption } from './waiting';
 
 export function addManageCommands(ssis: Command): void {
   ssis
@@ -14,7 +14,7 @@ export function addManageCommands(ssis: Command): void {
     .option('--json', 'print a JSON list')
     .addOption(connectionOption())
     .action((path: string | undefined, options: ConnectionOptions & { json?: boolean }) =>
-      withPool(options, connectCatalog, (connection) => listCatalog(connection, path, options.json)),
+      withCatalog(options, (connection) => listCatalog(connection, path, options.json)),
     );
 
   ssis
@@ -24,11 +24,11 @@ export function addManageCommands(ssis: Command): void {
     .option('--environment <name>', 'with a referenced environment, as NAME or FOLDER/NAME')
     .addOption(new Option('--all-environments', 'with each referenced environment').conflicts('environment'))
     .option('--32-bit', 'use the 32-bit runtime')
-    .option('--timeout <seconds>', 'stop waiting after this long, with exit status 3', parseSeconds)
+    .addOption(timeoutOption())
     .option('--json', 'print the results as JSON')
     .addOption(connectionOption())
     .action((path: string, options: ConnectionOptions & ValidateOptions) =>
-      withPool(options, connectCatalog, (connection) => validate(connection, path, options)),
+      withCatalog(options, (connection) => validate(connection, path, options)),
     );
 
   ssis
@@ -42,6 +42,6 @@ export function addManageCommands(ssis: Command): void {
     .option('--json', 'print the changes and the outcome as JSON')
     .addOption(connectionOption())
     .action((file: string, folder: string, options: ConnectionOptions & DeployOptions) =>
-      withPool(options, connectCatalog, (connection) => deployFile(connection, file, folder, options)),
+      withCatalog(options, (connection) => deployFile(connection, file, folder, options)),
     );
 }

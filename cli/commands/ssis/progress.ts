@@ -6,6 +6,7 @@ import { formatDuration } from '../../../core/catalog/times';
 import { keepReading } from '../../../core/catalog/keep-reading';
 import { cancellable } from '../../../core/catalog/cancellable';
 import type { Connection } from '../../../core/databases/connection';
+import { printable } from '../../printable';
 
 const TASK_MILLISECONDS = 1000;
 
@@ -53,9 +54,4 @@ export class ProgressLine {
     };
     void keepReading({ read, report: () => undefined, tickMilliseconds: TASK_MILLISECONDS, signal });
   }
-}
-
-/** Messages quote the data that was loaded, whose control characters would drive the terminal. */
-export function printable(text: string): string {
-  return text.replace(/\r\n?/g, '\n').replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
 }

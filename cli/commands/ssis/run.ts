@@ -1,21 +1,20 @@
 import { Option, type Command } from 'commander';
 import { agentConnection, describeJobStart } from '../../../core/catalog/agent-jobs';
-import { connectCatalog } from '../../../core/catalog/connect';
-import { parseExecutionId } from '../../../core/catalog/execution';
 import { describeRerun, isUnderWay, JobOnlyError, planRerun } from '../../../core/catalog/rerun';
+import { InvalidRunError } from '../../../core/catalog/run-request';
 import { resolveRun, reviewRun, runValuesOf } from '../../../core/catalog/run-review';
 import { changedSettings, parsePackagePath, withoutValues } from '../../../core/catalog/run-settings';
 import { describeResuming } from '../../../core/catalog/run-summary';
 import { readRunTarget } from '../../../core/catalog/run-target';
+import type { Id } from '../../../core/catalog/sql';
 import { STATUS_NAMES } from '../../../core/catalog/status';
 import type { Connection } from '../../../core/databases/connection';
 import { connectSqlServer } from '../../../core/databases/sqlserver/connect';
-import { messageOf } from '../../../core/errors';
 import { connectionOption, withPool, type ConnectionOptions } from '../../connection';
 import { UsageError } from '../../exit';
-import { asUsageError } from './arguments';
+import { printable } from '../../printable';
+import { idArgument, withCatalog } from './arguments';
 import { listJobs, runJob, type JobOptions } from './jobs';
-import { printable } from './progress';
 import { addSettingOptions, repeatable, SETTING_NAMES, settingsFrom, type SettingOptions } from './run-options';
 import { addStartOptions, startAndFollow } from './start';
 
@@ -49,9 +48,9 @@ async function run(connection: Connection, pathText: string, options: RunOptions
   await startAndFollow(connection, { target, settings, review: await resolveRun(target, settings) }, options);
 }
 
-async function rerun(connection: Connection, idText: string, options: RunOptions): Promise<void> {
+async function rerun(connection: Connection, id: Id, options: RunOptions): Promise<void> {
   const changes = settingsFrom(options);
-  const plan = await planRerun(connection, executionId(idText)).catch((error: unknown) =>
+  const plan = await planRerun(connection, id).catch((error: unknown) =>
     error instanceof JobOnlyError ? error : Promise.reject(error),
   );
   const { past } = plan;
@@ -62,7 +61,7 @@ async function rerun(connection: Connection, idText: string, options: RunOptions
     const { jobs, jobRemark } = plan.found;
     if (!options.job)
       throw new UsageError([`${plan.message} Add --job.`, ...jobs.flatMap(describeJobStart)].join('\n'));
-    if (jobRemark) console.error(jobRemark);
+    if (jobRemark) console.error(printable(jobRemark));
     return runJob(connection, past.path, options, jobs);
   }
   const { target, jobs } = plan;
@@ -84,27 +83,17 @@ async function rerun(connection: Connection, idText: string, options: RunOptions
 
   if (options.job) return runJob(connection, target.path, options, jobs);
   const review = await resolveRun(target, settings).catch((error: unknown) => {
-    if (!(asUsageError(error) instanceof UsageError)) throw error;
+    if (!(error instanceof InvalidRunError)) throw error;
     const advice = 'Change what the rerun is given with --param, --param-env, --set-env, --environment or --unset.';
-    throw new UsageError(`${messageOf(error)} ${advice}`);
+    throw new UsageError(`${error.message} ${advice}`);
   });
   await startAndFollow(connection, { target, settings, review }, options);
 }
 
-function executionId(text: string): string {
-  try {
-    return parseExecutionId(text);
-  } catch (error) {
-    throw new UsageError(messageOf(error));
-  }
-}
-
-function withCatalog(work: (connection: Connection, argument: string, options: RunOptions) => Promise<void>) {
-  return async (argument: string, options: RunOptions): Promise<void> => {
+function action(work: (connection: Connection, argument: string, options: RunOptions) => Promise<void>) {
+  return (argument: string, options: RunOptions): Promise<void> => {
     if (options.step !== undefined && !options.job) throw new UsageError('--step goes with --job.');
-    await withPool(options, connectCatalog, (connection) => work(connection, argument, options)).catch(
-      (error: unknown) => Promise.reject(asUsageError(error)),
-    );
+    return withCatalog(options, (connection) => work(connection, argument, options));
   };
 }
 
@@ -122,15 +111,15 @@ export function addRunCommands(ssis: Command): void {
     .command('run')
     .description('start a package and follow it to its end')
     .argument('<path>', 'FOLDER/PROJECT/PACKAGE');
-  addSharedOptions(runCommand).action(withCatalog(run));
+  addSharedOptions(runCommand).action(action(run));
 
   const rerunCommand = ssis
     .command('rerun')
     .description('run an execution again with its own values, which the options change')
-    .argument('<id>', 'the execution')
+    .addArgument(idArgument())
     .option('--as-me', 'run only the package, although SQL Agent started that execution')
     .addOption(repeatable('--unset <NAME>', "leave out that execution's value for a parameter or property path"));
-  addSharedOptions(rerunCommand).action(withCatalog(rerun));
+  addSharedOptions(rerunCommand).action(action(rerun));
 
   ssis
     .command('jobs')
@@ -138,5 +127,5 @@ export function addRunCommands(ssis: Command): void {
     .argument('[path]', 'FOLDER/PROJECT/PACKAGE; without it, any package')
     .option('--json', 'print a JSON list')
     .addOption(connectionOption())
-    .action(withCatalog(showJobs));
+    .action(action(showJobs));
 }

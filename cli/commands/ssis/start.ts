@@ -12,8 +12,10 @@ import { startPackage, UnknownStartError } from '../../../core/catalog/start';
 import type { Connection } from '../../../core/databases/connection';
 import { OutcomeUnknownError } from '../../exit';
 import { print } from '../../output';
-import { follow, timeoutOption } from './follow';
-import { printable } from './progress';
+import { printable } from '../../printable';
+import { follow } from './follow';
+import { printJson, printLines } from './output';
+import { onInterrupt, timeoutOption } from './waiting';
 
 export interface StartOptions {
   wait: boolean;
@@ -32,16 +34,6 @@ export function addStartOptions(command: Command): Command {
     .addOption(new Option('--sql', 'print the run as T-SQL, without starting it').conflicts(['json', 'dryRun']));
 }
 
-/** From here on, dying at once could leave a run started and its id untold. */
-export function onInterrupt(): AbortSignal {
-  const interrupt = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM'])
-    process.once(name, () => interrupt.abort(new Error('Interrupted. Nothing was started.')));
-  return interrupt.signal;
-}
-
-export const printJson = (value: unknown): Promise<void> => print([JSON.stringify(value, null, 2)]);
-
 export async function startAndFollow(
   connection: Connection,
   { target, settings, review }: { target: RunTarget; settings: RunSettings; review: RunReview },
@@ -53,12 +45,13 @@ export async function startAndFollow(
   if (options.sql) return print([runAsScript(request, target.features).script.trimEnd()]);
   if (options.dryRun) {
     const lines = describeRun(target, settings, review, true);
-    return options.json ? printJson({ path, settings: lines, warnings }) : print([path, ...lines].map(printable));
+    return options.json ? printJson({ path, settings: lines, warnings }) : printLines([path, ...lines]);
   }
 
   const printId = (id: Id): Promise<void> => (options.json ? printJson({ id, path }) : print([id]));
   const interrupt = onInterrupt();
   const id = await startPackage(connection, request, interrupt).catch(async (error: unknown) => {
+    if (error === interrupt.reason) throw new Error('Interrupted. Nothing was started.');
     if (isCatalogError(error, CatalogError.sqlLogin))
       throw new Error(
         `${error.message} Or start a SQL Agent job that runs it: \`etlops ssis jobs "${path}"\` lists them.`,
@@ -68,6 +61,6 @@ export async function startAndFollow(
     throw new OutcomeUnknownError(error.message);
   });
   if (!options.wait) return printId(id);
-  if (!options.json) await print([`Started ${path} as execution ${id}.`]);
+  if (!options.json) await printLines([`Started ${path} as execution ${id}.`]);
   await follow(connection, id, { signal: interrupt, json: options.json, timeout: options.timeout });
 }

@@ -1,8 +1,7 @@
-import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { formatPackagePath } from '../../../core/catalog/browse';
-import { connectCatalog } from '../../../core/catalog/connect';
 import { isTemporary } from '../../../core/catalog/errors';
-import { parseExecutionId, readExecution } from '../../../core/catalog/execution';
+import { readExecution } from '../../../core/catalog/execution';
 import type { LogFilter } from '../../../core/catalog/log-filter';
 import { readLog } from '../../../core/catalog/log-pages';
 import { readRootError } from '../../../core/catalog/root-error';
@@ -11,11 +10,12 @@ import { hasEnded, hasFailed, STATUS_NAMES } from '../../../core/catalog/status'
 import { stopExecution } from '../../../core/catalog/stop';
 import { formatDuration, withoutFraction } from '../../../core/catalog/times';
 import type { Connection } from '../../../core/databases/connection';
-import { messageOf } from '../../../core/errors';
-import { connectionOption, explainOnCommandLine, withPool, type ConnectionOptions } from '../../connection';
+import { connectionOption, explainOnCommandLine, type ConnectionOptions } from '../../connection';
 import { Exit, OutcomeUnknownError } from '../../exit';
-import { print } from '../../output';
-import { concludeWith, follow, printMessages, printOutcome, timeoutOption, type FollowOptions } from './follow';
+import { idArgument, withCatalog } from './arguments';
+import { concludeWith, follow, printMessages, printOutcome, type FollowOptions } from './follow';
+import { printLines } from './output';
+import { onInterrupt, timeoutOption } from './waiting';
 
 interface Options extends ConnectionOptions, LogFilter {
   wait?: boolean;
@@ -24,18 +24,8 @@ interface Options extends ConnectionOptions, LogFilter {
   json?: boolean;
 }
 
-function parseId(text: string): Id {
-  try {
-    return parseExecutionId(text);
-  } catch (error) {
-    throw new InvalidArgumentError(messageOf(error));
-  }
-}
-
-async function followExisting(connection: Connection, id: Id, options: FollowOptions): Promise<void> {
-  const interrupt = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => interrupt.abort());
-  await follow(connection, id, { ...options, signal: interrupt.signal, mayBeMissing: true });
+async function followExisting(connection: Connection, id: Id, options: Omit<FollowOptions, 'signal'>): Promise<void> {
+  await follow(connection, id, { ...options, signal: onInterrupt(), mayBeMissing: true });
 }
 
 async function showStatus(connection: Connection, id: Id, { wait, timeout, json }: Options): Promise<void> {
@@ -46,7 +36,10 @@ async function showStatus(connection: Connection, id: Id, { wait, timeout, json 
   if (json) await printOutcome(id, execution, error);
   else {
     const times = startTime ? `, started ${withoutFraction(startTime)}, ${formatDuration(elapsedSeconds ?? 0)}` : '';
-    await print([`Execution ${id}: ${STATUS_NAMES[status]}`, `${formatPackagePath(path)} as ${executedAs}${times}`]);
+    await printLines([
+      `Execution ${id}: ${STATUS_NAMES[status]}`,
+      `${formatPackagePath(path)} as ${executedAs}${times}`,
+    ]);
   }
   if (hasEnded(status)) concludeWith(status, error);
   else process.exitCode = Exit.unknown;
@@ -75,16 +68,17 @@ async function stop(connection: Connection, id: Id, { wait, timeout, json }: Opt
     return;
   }
   const execution = await readExecution(connection, id);
-  await (json ? printOutcome(id, execution, undefined) : print([`Execution ${id}: ${STATUS_NAMES[execution.status]}`]));
+  await (json
+    ? printOutcome(id, execution, undefined)
+    : printLines([`Execution ${id}: ${STATUS_NAMES[execution.status]}`]));
 }
 
 export function addWatchCommands(ssis: Command): void {
   const add = (name: string, description: string, own: Option[], work: typeof stop): void => {
-    const command = ssis.command(name).description(description);
-    command.addArgument(new Argument('<id>', 'the execution id').argParser(parseId));
+    const command = ssis.command(name).description(description).addArgument(idArgument());
     for (const option of [...own, timeoutOption(), connectionOption()]) command.addOption(option);
     command.action((id: Id, options: Options) =>
-      withPool(options, connectCatalog, (connection) => work(connection, id, options)).catch((error: unknown) => {
+      withCatalog(options, (connection) => work(connection, id, options)).catch((error: unknown) => {
         if (!isTemporary(error)) throw error;
         throw new OutcomeUnknownError(`${explainOnCommandLine(error)} The state of execution ${id} is unknown.`);
       }),

@@ -82,9 +82,10 @@ function create(catalog: Catalog, caller: Caller, args: CreateArgs): Execution {
   const id = addOperation(catalog, caller, OperationType.Execution, Status.Created, {
     object_id: project.id,
     object_name: project.name,
-    folder_name: folder.name,
-    project_name: project.name,
-    package_name: entry.fileName,
+    // As the caller spelled them.
+    folder_name: args.folder_name,
+    project_name: args.project_name,
+    package_name: args.package_name,
     project_lsn: project.current.lsn,
     reference_id: reference?.id,
     reference_type: reference && (reference.folderName === null ? 'R' : 'A'),

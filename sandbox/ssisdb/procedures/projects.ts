@@ -10,6 +10,7 @@ import { ObjectType, OperationType, Status } from '../codes';
 import { logServerError } from '../messages';
 import { addOperation } from '../operations';
 import { pause } from '../pauses';
+import { resaved } from '../resave';
 import { variantOf } from '../values';
 import { checkName, findDestination, findFolder, findProject, notFound, refuseNulls, remove } from './call';
 import type { Call, ProjectArgs } from './call';
@@ -73,7 +74,7 @@ export function storeProject(
   });
 }
 
-function readProject({ behaviour }: Catalog, stream: Uint8Array, name: string): Project {
+function checkProject({ behaviour }: Catalog, stream: Uint8Array, name: string): void {
   if (behaviour.deployFailures.length > 0) throw new Error(behaviour.deployFailures.shift());
   const content = readIspac(stream, 'The project stream');
   if (!sameName(content.name, name))
@@ -82,7 +83,6 @@ function readProject({ behaviour }: Catalog, stream: Uint8Array, name: string): 
     ({ content: { id, version } }) => !GUID.test(id) || !GUID.test(version.guid),
   );
   if (unidentified) throw new Error(`The package ${unidentified.fileName} has no valid DTSID or VersionGUID.`);
-  return content;
 }
 
 /** The call blocks for a while, and no other deployment of the project can begin. */
@@ -113,7 +113,9 @@ export async function deployProject(
       object_name: name,
     });
   try {
-    storeProject(catalog, caller, folder, readProject(catalog, stream, name), stream);
+    checkProject(catalog, stream, name);
+    const stored = resaved(stream);
+    storeProject(catalog, caller, folder, readIspac(stored, name), stored);
   } catch (error) {
     const id = record(Status.Failed);
     logServerError(catalog, id, caller.login, messageOf(error));

@@ -50,7 +50,7 @@ export async function carryOut(catalog: Catalog, operation: Operation, work: () 
 
 async function attempt(catalog: Catalog, execution: Execution, count: number): Promise<boolean> {
   const { signal } = execution.halt;
-  setStatus(catalog, execution, Status.Pending);
+  setStatus(catalog, execution, Status.Pending, execution.workers && { machine_name: '' });
   await pause(catalog, 'pending', signal);
   const worker = execution.workers && (await catalog.scaleOut.take(execution.workers, signal));
   if (signal.aborted) return false;
