@@ -1,9 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { NATIVE_PACKAGES } from './tools/native';
 import { root } from './tools/paths';
-
-/** They ship beside the bundles, so no bundle names them. */
-const UNBUNDLED = ['@duckdb/node-bindings', 'msnodesqlv8', 'node-gyp-build'];
 
 interface Manifest {
   name: string;
@@ -24,7 +22,7 @@ function noticeOf(folder: string): string[] {
 /** Credits each library that `inputs`, the files of the bundles, belong to. */
 export function writeNotices(outdir: string, inputs: string[]): void {
   const bundled = inputs.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []);
-  const folders = new Set([...bundled, ...UNBUNDLED.map((name) => `node_modules/${name}`)]);
+  const folders = new Set([...bundled, ...NATIVE_PACKAGES.map(({ name }) => `node_modules/${name}`)]);
   const notices = [...folders]
     .map((folder) => path.resolve(root, folder))
     .filter((folder) => existsSync(folder))

@@ -22,7 +22,7 @@ const installed =
   name === 'build'
     ? changedAt('node_modules/tsx') > 0
     : changedAt('node_modules/.package-lock.json') >= changedAt('package-lock.json');
-// No package needs its install script, and the ODBC addon's would try to compile.
+// No package needs its install script, and koffi's may try to compile.
 const options = ['--ignore-scripts', '--include=dev', '--loglevel=error'];
 // A global install from git passes its own settings on.
 if (!installed) node(process.env.npm_execpath, 'ci', ...options, '--global=false', `--prefix=${pathOf('.')}`);

@@ -54,9 +54,9 @@ const LEFT_OUT = [
   'org.slf4j:slf4j-reload4j',
 ];
 
-export type DatabaseTool = keyof typeof CONDA | keyof typeof JARS | 'mariadb';
+export type DatabaseTool = keyof typeof CONDA | keyof typeof JARS | 'mariadb' | 'odbc';
 
-/** A conda environment, a folder of jars, or for MariaDB the root under which its Debian package lies. */
+/** A conda environment, a folder of jars, or the root under which MariaDB's package or ODBC's wheel lies. */
 export function databaseTool(name: DatabaseTool): string | undefined {
   if (name in CONDA) return condaEnvironment(name);
   if (name === 'mariadb' && existsSync('/usr/sbin/mariadbd')) return '/';
@@ -73,8 +73,8 @@ export async function installDatabaseTools(): Promise<string[]> {
       await install(name, (folder) => copyJars(JARS[name], LEFT_OUT, folder));
     await install('apache-hplsql', (folder) => copyJars(JARS['apache-hplsql'], ['*:*'], folder));
   };
-  await Promise.all([fromConda(), fromMaven(), install('mariadb', unpackMariadb)]);
-  const names = [...Object.keys(CONDA), ...Object.keys(JARS), 'mariadb'] as DatabaseTool[];
+  await Promise.all([fromConda(), fromMaven(), install('mariadb', unpackMariadb), install('odbc', unpackOdbc)]);
+  const names = [...Object.keys(CONDA), ...Object.keys(JARS), 'mariadb', 'odbc'] as DatabaseTool[];
   return names.filter((name) => !databaseTool(name)).map((name) => `${name}, for the tests on real databases`);
 }
 
@@ -92,10 +92,24 @@ async function install(name: DatabaseTool, fill: (folder: string) => Promise<boo
 
 /** Unpacked, not installed, so that it needs no root and starts no service. */
 async function unpackMariadb(folder: string): Promise<boolean> {
-  const packages = ['mariadb-server-core', 'libaio1', 'libnuma1', 'liburing2'];
+  const packages = ['mariadb-server-core', '^libaio1(t64)?$', 'libnuma1', 'liburing2'];
   if (!(await run('apt-get', ['download', '-qq', ...packages], { cwd: folder }))) return false;
   const unpacked = readdirSync(folder).map((file) => run('dpkg-deb', ['-x', file, '.'], { cwd: folder }));
   return (await Promise.all(unpacked)).every(Boolean);
+}
+
+/** Microsoft's own wheel of its ODBC Driver 18. */
+function unpackOdbc(folder: string): Promise<boolean> {
+  return run('python3', [
+    '-m',
+    'pip',
+    'install',
+    '-qq',
+    '--no-deps',
+    '--target',
+    folder,
+    'mssql-python-odbc==18.6.2.2',
+  ]);
 }
 
 async function copyJars(artifacts: string[], leftOut: string[], folder: string): Promise<boolean> {

@@ -8,6 +8,18 @@ export const THIS_PLATFORM = `${process.platform}-${process.arch}`;
 /** A .vsix for every platform, with no native part. */
 export const UNIVERSAL = 'universal';
 
+/** Each loads its addon from a package for the platform, which is named by a prefix and the target. */
+export const NATIVE_PACKAGES = [
+  { name: '@duckdb/node-bindings', addon: '@duckdb/node-bindings-', targets: /./, parts: ['.'] },
+  {
+    name: 'koffi',
+    addon: '@koromix/koffi-',
+    // It calls ODBC, and only Windows has a use for single sign-on.
+    targets: /^win32/,
+    parts: ['package.json', 'LICENSE.txt', 'index.cjs', 'src/koffi/index.cjs', 'src/koffi/src/static.cjs'],
+  },
+];
+
 const homeOf = (target: string): string => (target === THIS_PLATFORM ? root : path.join(cache, 'native', target));
 
 /** Installs another platform's packages, at the locked versions. */
@@ -25,10 +37,10 @@ export async function installNativeParts(target: string): Promise<void> {
 /** Where each file or folder is, by its path under node_modules. */
 export function nativeParts(target: string): Map<string, string> {
   if (target === UNIVERSAL) return new Map();
-  const database = ['@duckdb/node-bindings', `@duckdb/node-bindings-${target}`];
-  // Only Windows has a use for single sign-on.
-  const odbc = ['package.json', 'LICENSE', 'lib', `prebuilds/${target}`].map((part) => `msnodesqlv8/${part}`);
-  const names = target.startsWith('win32') ? [...database, ...odbc, 'node-gyp-build'] : database;
+  const names = NATIVE_PACKAGES.filter(({ targets }) => targets.test(target)).flatMap(({ name, addon, parts }) => [
+    ...parts.map((part) => path.posix.join(name, part)),
+    addon + target,
+  ]);
   const parts = new Map(names.map((name) => [name, path.join(homeOf(target), 'node_modules', name)]));
   for (const [name, source] of parts) {
     if (!existsSync(source)) throw new Error(`${name} is not installed, or does not exist for ${target}.`);
