@@ -1,7 +1,9 @@
 import spawn from 'cross-spawn';
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import path from 'node:path';
 import { createInterface } from 'node:readline';
+import which from 'which';
 import { messageOf } from '../errors';
 import { signalTree } from './tree';
 
@@ -12,6 +14,12 @@ interface ProgramOptions {
   signal?: AbortSignal;
   /** The next line of that stream waits for this. */
   onLine(line: string, stream: 'stdout' | 'stderr'): void | Promise<void>;
+}
+
+/** cross-spawn would hand an unknown name to cmd.exe, and report any failure of `del` or `copy` as a missing program. */
+function requireOnWindows(program: string, cwd: string): void {
+  if (![path.resolve(cwd, program), program].some((name) => which.sync(name, { nothrow: true })))
+    throw new Error('it is not on the PATH. Put cmd /c before a command of cmd.exe');
 }
 
 /** Runs a user's program without a shell. Gives its exit status, or null if it was stopped. */
@@ -27,6 +35,7 @@ export async function runProgram(
   };
   let child: ChildProcess;
   try {
+    if (process.platform === 'win32') requireOnWindows(program, cwd);
     // On Windows `hplsql`, `hive` and `hdfs` are .cmd files, which Node's own spawn cannot start.
     child = spawn(program, args, { cwd, windowsHide: true, stdio: [input === undefined ? 'ignore' : 'pipe'] });
   } catch (error) {
