@@ -39,7 +39,6 @@ function rest(shown: Shown): void {
 /** Nothing is asked of the server for a project that is out of sight. */
 export class LastRuns implements vscode.Disposable {
   private readonly shown = new Map<string, Shown>();
-  private readonly collapsed = new Set<string | undefined>();
   private readonly listeners: vscode.Disposable[];
 
   constructor(
@@ -50,14 +49,8 @@ export class LastRuns implements vscode.Disposable {
     this.listeners = [
       executions.onDidChange((execution) => this.markStale(this.shown.get(keyOf(execution)))),
       tree.view.onDidChangeVisibility(updateAll),
-      tree.view.onDidCollapseElement(({ element }) => {
-        this.collapsed.add(element.id);
-        updateAll();
-      }),
-      tree.view.onDidExpandElement(({ element }) => {
-        this.collapsed.delete(element.id);
-        updateAll();
-      }),
+      tree.view.onDidCollapseElement(updateAll),
+      tree.view.onDidExpandElement(updateAll),
     ];
   }
 
@@ -88,8 +81,7 @@ export class LastRuns implements vscode.Disposable {
 
   private update(shown: Shown): void {
     const { node, live, stale } = shown;
-    const folded = [...this.collapsed].some((id) => `${node.id}/`.startsWith(`${id}/`));
-    if (folded || !this.tree.view.visible) return rest(shown);
+    if (!this.tree.isInSight(node)) return rest(shown);
     const wait = Math.max(0, shown.readAt + GATHER_MILLISECONDS - Date.now());
     if (stale) shown.timer ??= setTimeout(() => this.tree.refresh(node), wait);
     shown.stops ??= live.map(({ id, status }) =>

@@ -10,7 +10,8 @@ export function registerCommands(
     const guarded = async (...args: unknown[]): Promise<unknown> => {
       try {
         requireTrust();
-        return await handler(...(args as never[]));
+        // A menu that has lost its row passes null.
+        return await handler(...(args.map((each) => each ?? undefined) as never[]));
       } catch (error) {
         showError(error);
         return undefined;

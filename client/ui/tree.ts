@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { messageOf } from '../../core/errors';
 import { RemediableError, showError } from './errors';
@@ -7,7 +8,7 @@ export abstract class TreeNode extends vscode.TreeItem {
   /** The id comes from the parent's, so that a refresh keeps what is expanded. */
   constructor(parent: TreeNode | undefined, key: string, label: string, state = vscode.TreeItemCollapsibleState.None) {
     super(label, state);
-    this.id = `${parent?.id ?? ''}/${encodeURIComponent(key)}`;
+    this.id = `${parent?.id ?? ''}/${JSON.stringify(key)}`;
   }
 
   children?(): Promise<TreeNode[]>;
@@ -32,12 +33,24 @@ class StandIn extends TreeNode {
   }
 }
 
+/** One slow server must not hold up the rows of the others for longer than this. */
+const PATIENCE_MILLISECONDS = 2000;
+/** How long rows that were read ahead wait for VS Code to ask for them. */
+const FRESH_MILLISECONDS = 3000;
+
+/** A row, or the top of the tree. */
+type Parent = TreeNode | undefined;
+
 export class Tree implements vscode.TreeDataProvider<TreeNode>, vscode.Disposable {
   readonly view: vscode.TreeView<TreeNode>;
-  private readonly changed = new vscode.EventEmitter<TreeNode | undefined>();
+  private readonly changed = new vscode.EventEmitter<Parent>();
   readonly onDidChangeTreeData = this.changed.event;
-  /** The failure last reported for each node, so that refreshing does not repeat the notification. */
+  /** The failure last reported for each row, so that refreshing does not repeat the notification. */
   private readonly failures = new Map<string | undefined, string>();
+  /** By id, for the rows that have ever been open. */
+  private readonly isOpen = new Map<string | undefined, boolean>();
+  private readonly readAhead = new Map<Parent, Promise<TreeNode[]>>();
+  private readonly refreshing = new Map<Parent, { rows?: Promise<TreeNode[]>; again: boolean; done: Promise<void> }>();
 
   constructor(
     viewId: string,
@@ -45,16 +58,44 @@ export class Tree implements vscode.TreeDataProvider<TreeNode>, vscode.Disposabl
     options?: Omit<vscode.TreeViewOptions<TreeNode>, 'treeDataProvider'>,
   ) {
     this.view = vscode.window.createTreeView(viewId, { ...options, treeDataProvider: this });
+    this.view.onDidExpandElement(({ element }) => this.isOpen.set(element.id, true));
+    this.view.onDidCollapseElement(({ element }) => this.isOpen.set(element.id, false));
   }
 
+  /** Whether the view is on screen, and neither the row nor one above it has been folded. */
+  isInSight({ id }: TreeNode): boolean {
+    return (
+      this.view.visible && ![...this.isOpen].some(([other, isOpen]) => !isOpen && `${id}/`.startsWith(`${other}/`))
+    );
+  }
+
+  /**
+   * From the moment that VS Code hears of a change until it has the new rows, the old ones take no click or command.
+   * So the rows in sight are read first. It asks for the others when they come back.
+   */
   refresh(node?: TreeNode): void {
-    this.changed.fire(node);
+    const running = this.refreshing.get(node);
+    if (running) return void (running.again = true);
+    const rows = this.showsChildren(node) ? this.read(node) : undefined;
+    const reading = rows?.then((children) => this.readBelow(children)).catch(() => undefined);
+    const done = Promise.race(node ? [reading] : [reading, sleep(PATIENCE_MILLISECONDS)]).then(() => {
+      const { again } = this.refreshing.get(node)!;
+      this.refreshing.delete(node);
+      if (rows) void this.keep(node, rows);
+      else this.readAhead.delete(node);
+      this.changed.fire(node);
+      if (again) this.refresh(node);
+      return this.refreshing.get(node)?.done;
+    });
+    this.refreshing.set(node, { rows, again: false, done });
   }
 
   /** Selects and expands the row that `keys` lead to, if the view is on screen and the row is there. */
   reveal(top: string, ...keys: string[]): void {
     const row = keys.reduce((parent, key) => new StandIn(parent, key), new StandIn(undefined, top));
-    if (this.view.visible) this.view.reveal(row, { expand: true }).then(undefined, () => {});
+    Promise.all([...this.refreshing.values()].map(({ done }) => done))
+      .then(() => (this.view.visible ? this.view.reveal(row, { expand: true }) : undefined))
+      .catch(() => undefined);
   }
 
   getParent(node: TreeNode): TreeNode | undefined {
@@ -65,7 +106,36 @@ export class Tree implements vscode.TreeDataProvider<TreeNode>, vscode.Disposabl
     return node;
   }
 
-  async getChildren(node?: TreeNode): Promise<TreeNode[]> {
+  getChildren(node?: TreeNode): Promise<TreeNode[]> {
+    // A row that starts expanded gives no event.
+    if (node && !this.isOpen.has(node.id)) this.isOpen.set(node.id, true);
+    return this.readAhead.get(node) ?? this.refreshing.get(node)?.rows ?? this.read(node);
+  }
+
+  dispose(): void {
+    this.view.dispose();
+    this.changed.dispose();
+  }
+
+  private showsChildren(node: Parent): boolean {
+    return node
+      ? Boolean(node.collapsibleState && this.isOpen.get(node.id)) && this.isInSight(node)
+      : this.view.visible;
+  }
+
+  private async readBelow(rows: TreeNode[]): Promise<void> {
+    const open = rows.filter((row) => this.showsChildren(row));
+    await Promise.all(open.map(async (row) => this.readBelow(await this.keep(row, this.read(row)))));
+  }
+
+  private keep(node: Parent, rows: Promise<TreeNode[]>): Promise<TreeNode[]> {
+    this.readAhead.set(node, rows);
+    const forget = (): unknown => this.readAhead.get(node) === rows && this.readAhead.delete(node);
+    rows.then(() => sleep(FRESH_MILLISECONDS)).then(forget, forget);
+    return rows;
+  }
+
+  private async read(node: Parent): Promise<TreeNode[]> {
     if (!node) return this.roots();
     try {
       const children = (await node.children?.()) ?? [];
@@ -83,10 +153,5 @@ export class Tree implements vscode.TreeDataProvider<TreeNode>, vscode.Disposabl
       row.command = { title: 'Show Error', command: 'etlops.showError', arguments: [messageOf(error), remedies] };
       return [row];
     }
-  }
-
-  dispose(): void {
-    this.view.dispose();
-    this.changed.dispose();
   }
 }
