@@ -96,9 +96,10 @@ export function tabs<Key extends string>(
   };
   const buttons = keys.map((key, i) => {
     const onkeydown = (event: KeyboardEvent): void => {
-      const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-      if (!step) return;
-      const next = buttons.at((i + step) % keys.length)!;
+      const place = { ArrowLeft: i - 1, ArrowRight: i + 1, Home: 0, End: -1 }[event.key];
+      if (place === undefined) return;
+      event.preventDefault();
+      const next = buttons.at(place % keys.length)!;
       next.focus();
       next.click();
     };

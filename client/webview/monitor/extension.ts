@@ -1,5 +1,5 @@
 import type { FromMonitor, ToMonitor } from '../../executions/monitor-messages';
-import { connect } from '../dom';
+import { connect, type Child } from '../dom';
 
 let listener: (message: ToMonitor) => void;
 
@@ -10,16 +10,19 @@ export function listen(receive: typeof listener): void {
   send({ kind: 'ready' });
 }
 
-/** Redraws only when `state` has changed. A needless redraw drops the focus and a selection, and a screen reader repeats it. */
-export function redraw(
-  target: HTMLElement,
-  state: unknown,
-  content: () => (Node | string | false | undefined)[],
-): void {
+/** Redraws only when `state` has changed. A needless redraw drops a selection, and a screen reader repeats it. */
+export function redraw(target: HTMLElement, state: unknown, content: () => Child[]): void {
   const key = JSON.stringify(state);
   if (drawn.get(target) === key) return;
   drawn.set(target, key);
+  const focused = target.contains(document.activeElement) ? document.activeElement : undefined;
   target.replaceChildren(...content().filter((child) => child !== false && child !== undefined));
+  if (!focused || focused === document.activeElement || !document.hasFocus()) return;
+  // Never another button: an Enter that was meant for Stop would rerun the package.
+  const controls = [...target.querySelectorAll<HTMLElement>('button, summary')];
+  controls.find((control) => labelOf(control) === labelOf(focused))?.focus();
 }
+
+const labelOf = (control: Element): string | null => control.ariaLabel ?? control.textContent;
 
 const drawn = new WeakMap<HTMLElement, string>();

@@ -63,18 +63,11 @@ function buttonsFor(state: Status, usesCheckpoints = false): Child[] {
     return [
       (state === Status.running || state === Status.pending) && commandButton('Stop', 'debug-stop', 'stopExecution'),
     ];
-  const buttons = [
-    ...(usesCheckpoints
-      ? [
-          commandButton('Restart from Checkpoint', 'debug-continue', 'restartFromCheckpoint'),
-          commandButton('Start Over', 'debug-restart-frame', 'startOver'),
-        ]
-      : []),
-  ];
   const rerun = commandButton('Rerun', 'debug-rerun', 'rerun');
   // The checkpoint buttons come later, and go first so that the others do not move from under the pointer.
   return [
-    ...buttons,
+    usesCheckpoints && commandButton('Restart from Checkpoint', 'debug-continue', 'restartFromCheckpoint'),
+    usesCheckpoints && commandButton('Start Over', 'debug-restart', 'startOver'),
     hasFailed(state) ? primary(rerun) : rerun,
     commandButton('Edit and Rerun', 'edit', 'editAndRerun'),
   ];

@@ -140,6 +140,7 @@ export class LogList {
       else this.list.insertBefore(row, next);
     }
     this.rows = rows;
+    const pressed = [this.earlier, this.later].find((each) => each === document.activeElement);
     [this.earlier.hidden, this.later.hidden] = [!hasEarlier, !hasLater];
     this.oldest.hidden = this.newest.hidden = !hasEarlier && !hasLater;
     this.note.hidden = messages.length > 0;
@@ -151,6 +152,8 @@ export class LogList {
     if (request === this.request) return;
     this.request = request;
     this.searching.hidden = true;
+    // The button has gone, or is about to scroll out of sight.
+    if (pressed) this.scroller.focus();
     this.setAtEnd(place === 'newest' || place === 'earlier');
     this.scroller.scrollTop = this.isAtEnd ? this.scroller.scrollHeight : 0;
   }

@@ -46,10 +46,17 @@ export class Timeline {
   constructor(private readonly choose: (task: TaskResult | undefined) => void) {
     this.list.onkeydown = (event) => {
       const row = event.target as HTMLElement;
-      const next = { ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling }[event.key];
-      if (event.key === 'Enter' || event.key === ' ') row.click();
+      const next = {
+        ArrowDown: row.nextElementSibling,
+        ArrowUp: row.previousElementSibling,
+        Home: this.list.firstElementChild,
+        End: this.list.lastElementChild,
+      }[event.key];
+      if (event.key === 'Enter' && event.shiftKey) row.dispatchEvent(new MouseEvent('dblclick'));
+      else if (event.key === 'Enter' || event.key === ' ') row.click();
       else if (next instanceof HTMLElement) next.focus();
       else return;
+      this.select(this.selected);
       event.preventDefault();
     };
   }
@@ -57,7 +64,8 @@ export class Timeline {
   /** `path` has no rounds. */
   select(path: string | undefined): void {
     this.selected = path;
-    const stop = this.rows.get(path ?? '')?.element ?? this.list.firstElementChild;
+    const focused = this.list.querySelector(':focus');
+    const stop = focused ?? this.rows.get(path ?? '')?.element ?? this.list.firstElementChild;
     for (const [key, { element }] of this.rows) {
       element.ariaSelected = String(key === path);
       element.tabIndex = element === stop ? 0 : -1;
@@ -118,7 +126,7 @@ export class Timeline {
         {
           className: 'task',
           role: 'option',
-          title: `${task.path}\nClick for its messages. Double-click to see it in the package.`,
+          title: `${task.path}\nClick or Enter: its messages. Double-click or Shift+Enter: its place in the package.`,
           onclick: () => this.choose(this.selected === task.path ? undefined : row.task),
           ondblclick: () => {
             const { path: taskPath, packageName, packagePath } = row.task;
