@@ -12,12 +12,18 @@ export function registerGettingStarted(context: vscode.ExtensionContext): void {
   resumeInExamples(context).catch(showError);
 }
 
-/** VS Code reads extensions' walkthroughs only once one is asked for, so the first request can show its own instead. */
-async function openWalkthrough(context: vscode.ExtensionContext): Promise<void> {
+/**
+ * VS Code reads extensions' walkthroughs only once one is asked for, so the first request can show its own instead.
+ * That tab would keep its title, and so is replaced.
+ */
+async function openWalkthrough({ extension }: vscode.ExtensionContext): Promise<void> {
   const open = (): Thenable<unknown> =>
-    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
+    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#start`);
   await open();
   await sleep(300);
+  const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+  // A walkthrough's tab is named "Welcome", or "Walkthrough: TITLE".
+  if (tab && !tab.input && /: (?!ETL Ops)/.test(tab.label)) await vscode.window.tabGroups.close(tab);
   await open();
 }
 

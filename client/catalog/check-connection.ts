@@ -1,10 +1,18 @@
 import * as vscode from 'vscode';
 import { checkCatalog, checkReport } from '../../core/catalog/check';
+import { DatabaseError } from '../../core/databases/connection';
 import { describeSession } from '../../core/databases/sqlserver/identity';
 import { messageOf } from '../../core/errors';
+import type { Server } from '../connections/server';
 import type { ServerArgument } from '../connections/servers';
 import { plain } from '../ui/errors';
 import type { Manager } from './manager';
+
+/** A wrong password that is sent twice counts twice towards a lockout. Only in Azure can SSISDB have users of its own. */
+function mayReachCatalog({ address }: Server, failure: unknown): boolean {
+  const refusal = failure instanceof DatabaseError ? failure.details.refusal : undefined;
+  return refusal === 'login' ? /\.database\./i.test(address) : refusal === 'database' || !refusal;
+}
 
 /**
  * Tries the connection's database and the catalog, and reports both: one is of use without the other.
@@ -12,9 +20,11 @@ import type { Manager } from './manager';
  */
 export async function checkConnection(manager: Manager, given: ServerArgument, mode?: unknown): Promise<void> {
   const server = await manager.server(given, 'Check Connection');
-  const [session, catalog] = await manager.work(server, `Connecting to ${server.name}`, () =>
-    Promise.allSettled([describeSession(server.database), checkCatalog(server.catalog)]),
-  );
+  const [session, catalog] = await manager.work(server, `Connecting to ${server.name}`, async () => {
+    const [first] = await Promise.allSettled([describeSession(server.database)]);
+    if (first.status === 'rejected' && !mayReachCatalog(server, first.reason)) throw first.reason;
+    return [first, ...(await Promise.allSettled([checkCatalog(server.catalog)]))] as const;
+  });
   if (session.status === 'rejected' && catalog.status === 'rejected') throw session.reason;
 
   const connected =

@@ -101,7 +101,7 @@ async function decide(manager: Manager, deployment: Deployment, otherActions: st
   const detail = [
     planSummary(plan),
     ...planSections(plan).flatMap(({ title, lines }) => listing(title, lines.map(unmarked), LINES_PER_SECTION)),
-    ...(server.production ? [`${server.description} counts as production.`] : []),
+    ...server.productionLines,
   ];
   // The first button answers Enter, which must not lose anything.
   const actions =

@@ -4,11 +4,12 @@ import { CatalogError, isCatalogError } from '../../core/catalog/errors';
 import type { Server } from '../connections/server';
 import type { ServerArgument, Servers } from '../connections/servers';
 import type { TextDocuments } from '../ui/documents';
-import { plain, RemediableError, withoutIcons } from '../ui/errors';
+import { RemediableError, withoutIcons } from '../ui/errors';
+import { withStatus } from '../ui/progress';
 import type { Tree } from '../ui/tree';
 import { rowKey } from './rows';
 
-export interface Change {
+interface Change {
   /** Ends before "on SERVER?". */
   question: string;
   action: string;
@@ -54,8 +55,7 @@ export class Manager {
   /** Shows progress in the status bar, and gives a refused SQL login its way out. */
   async work<Result>(server: Server, title: string, work: () => Promise<Result>): Promise<Result> {
     try {
-      const location = vscode.ProgressLocation.Window;
-      return await vscode.window.withProgress({ location, title: plain(withoutIcons(title)) }, work);
+      return await withStatus(title, work);
     } catch (error) {
       if (!isCatalogError(error, CatalogError.sqlLogin)) throw error;
       const edit = { title: 'Edit Connection', command: 'etlops.editConnection', arguments: [server.name] };

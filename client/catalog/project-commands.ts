@@ -1,4 +1,3 @@
-import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { formatPath, listPackages, listReferences } from '../../core/catalog/browse';
 import { formatEnvironmentPath } from '../../core/catalog/environments';
@@ -6,6 +5,7 @@ import * as projects from '../../core/catalog/projects';
 import { restoreVersion as restore } from '../../core/catalog/restore';
 import { describeLoss, listOwnedParameters, parameterLabel, showServerValue } from '../../core/catalog/server-values';
 import { plain } from '../ui/errors';
+import { askWhereToSave } from '../ui/prompts';
 import { JOBS_BREAK } from './folder-commands';
 import { listing, type Manager } from './manager';
 import { askFolder, choose, projectOf, type Given, type ProjectTarget } from './targets';
@@ -28,13 +28,9 @@ export async function exportProject(manager: Manager, given: Given<ProjectTarget
   const bytes = await manager.work(server, `Export ${formatPath(path)}`, () =>
     projects.exportProject(server.catalog, path),
   );
-  const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
-  const file = await vscode.window.showSaveDialog({
-    title: `Export ${formatPath(path)}`,
-    defaultUri: vscode.Uri.joinPath(folder, `${path.project.replace(/[\\/:*?]/g, '_')}.ispac`),
-    filters: { 'SSIS project': ['ispac'] },
+  const file = await askWhereToSave(`Export ${formatPath(path)}`, `${path.project}.ispac`, {
+    'SSIS project': ['ispac'],
   });
-  if (!file) return;
   await vscode.workspace.fs.writeFile(file, bytes);
   const message = `Exported ${formatPath(path)} to ${vscode.workspace.asRelativePath(file)}. Server values and references are not in the file.`;
   void vscode.window.showInformationMessage(plain(message));

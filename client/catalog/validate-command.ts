@@ -6,7 +6,8 @@ import {
   validationReport,
   type ValidationRequest,
 } from '../../core/catalog/validation';
-import { plain, withoutIcons } from '../ui/errors';
+import { withoutIcons } from '../ui/errors';
+import { withCancel } from '../ui/progress';
 import { pick } from '../ui/prompts';
 import type { Manager } from './manager';
 import { projectOf, referenceKind, type Given, type ProjectTarget } from './targets';
@@ -40,14 +41,10 @@ export async function validate(manager: Manager, given: Given<ProjectTarget>): P
   await server.confirmChange(title, 'Validate');
   const id = await manager.work(server, title, () => startValidation(server.catalog, request));
 
-  const progress = { location: vscode.ProgressLocation.Notification, title: plain(title), cancellable: true };
-  const validation = await vscode.window.withProgress(progress, async (_, token) => {
-    const waiting = new AbortController();
-    token.onCancellationRequested(() => waiting.abort());
-    return awaitValidation(server.catalog, id, path, waiting.signal).catch((error: unknown) => {
-      if (!waiting.signal.aborted) throw error;
-      void vscode.window.showInformationMessage(`Stopped waiting. Validation ${id} goes on at the server.`);
-    });
+  const validation = await withCancel(title, (signal) => {
+    signal.onabort = () =>
+      vscode.window.showInformationMessage(`Stopped waiting. Validation ${id} goes on at the server.`);
+    return awaitValidation(server.catalog, id, path, signal);
   });
-  if (validation) await manager.documents.report(`Validation ${id}`, validationReport(validation));
+  await manager.documents.report(`Validation ${id}`, validationReport(validation));
 }

@@ -58,6 +58,10 @@ export class Credentials {
     await this.secrets.store(keyOf(profile), password);
   }
 
+  isFiledUnder(profile: Profile, key: string): boolean {
+    return keyIfValid(profile) === key;
+  }
+
   /** For a change that the user made to the same server and account, such as trusting its certificate. */
   async copy(from: Profile, to: Profile): Promise<void> {
     const password = await this.secrets.get(keyOf(from));

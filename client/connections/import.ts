@@ -26,7 +26,7 @@ export async function importMssqlProfiles(): Promise<void> {
 
   const items = found.map((profile) => ({
     label: withoutIcons(profile.name),
-    description: `${profile.server}, ${SIGN_IN_NAMES[profile.signIn]}`,
+    description: withoutIcons(`${profile.server}, ${SIGN_IN_NAMES[profile.signIn]}`),
     picked: true,
     profile,
   }));

@@ -14,7 +14,7 @@ export function registerConnections(context: vscode.ExtensionContext): Servers {
   context.subscriptions.push(servers);
 
   const chooseProfile = async (argument: ServerArgument, title: string): Promise<ProfileServer> => {
-    const profiles = servers.all.filter((each) => each instanceof ProfileServer);
+    const { profiles } = servers;
     const server = await servers.choose(argument, title, profiles.length > 0 ? profiles : undefined);
     if (!(server instanceof ProfileServer))
       throw new RemediableError('The sandbox has no settings or sign-in.', [

@@ -58,6 +58,11 @@ export class ProfileServer extends Server {
     this.rejections.clear();
   }
 
+  /** Another window may have stored the right password. */
+  secretChanged(key: string): void {
+    if (this.credentials.isFiledUnder(this.profile, key)) this.rejections.clear();
+  }
+
   explain(error: DatabaseError, use: Use = 'database'): DatabaseError {
     const { refusal } = error.details;
     const edit = { 'Edit Connection': 'editConnection' };

@@ -10,6 +10,7 @@ import type { SqlServerSettings } from '../../core/databases/sqlserver/settings'
 import { Server } from './server';
 
 export const SANDBOX_NAME = 'Sandbox';
+
 function removeDisk(disk: string): void {
   // On Windows a file can still be open. What is left is in the temporary folder.
   rm(disk, { recursive: true, force: true }, () => {});

@@ -40,12 +40,17 @@ export abstract class Server implements vscode.Disposable {
   /** Takes note of a failure to connect, and gives it the buttons that mend it. */
   abstract explain(error: DatabaseError, use?: Use): DatabaseError;
 
+  /** The last paragraph of a question, or none. */
+  get productionLines(): string[] {
+    return this.production ? [`${this.description} counts as production.`] : [];
+  }
+
   /**
    * Asks before a change to production, and on any server when the change has `consequences`.
    * `action` is the button, and `question` ends before "on NAME?".
    */
   async confirmChange(question: string, action: string, consequences: string[] = []): Promise<void> {
-    const detail = [...consequences, ...(this.production ? [`${this.description} counts as production.`] : [])];
+    const detail = [...consequences, ...this.productionLines];
     if (detail.length > 0) await confirm(`${question} on ${this.name}?`, detail.join('\n\n'), action);
   }
 

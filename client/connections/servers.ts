@@ -27,13 +27,21 @@ export class Servers implements vscode.Disposable {
           this.reload();
       }),
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.reload()),
-      secrets.onDidChange(() => this.changed.fire()),
+      secrets.onDidChange(({ key }) => {
+        for (const server of this.profiles) server.secretChanged(key);
+        this.changed.fire();
+      }),
     ];
     this.reload();
   }
 
   get all(): readonly Server[] {
     return this.servers;
+  }
+
+  /** All but the sandbox. */
+  get profiles(): ProfileServer[] {
+    return this.servers.filter((server) => server instanceof ProfileServer);
   }
 
   named(name: string): Server | undefined {
@@ -70,22 +78,22 @@ export class Servers implements vscode.Disposable {
     void vscode.commands.executeCommand('setContext', 'etlops.restricted', !vscode.workspace.isTrusted);
     if (!vscode.workspace.isTrusted) return;
     const before = this.servers;
-    this.servers = readProfiles().map((profile) => this.serverFor(profile, before));
+    this.servers = readProfiles().map((profile) => this.serverFor(profile));
     if (vscode.workspace.getConfiguration('etlops').get('sandbox.enabled')) {
       const sandbox =
         before.find((server) => server instanceof SandboxServer) ?? new SandboxServer(() => this.changed.fire());
       if (!this.named(sandbox.name)) this.servers.push(sandbox);
     }
     for (const server of before) if (!this.servers.includes(server)) server.dispose();
+    void vscode.commands.executeCommand('setContext', 'etlops.hasServer', this.servers.length > 0);
+    void vscode.commands.executeCommand('setContext', 'etlops.hasProfile', this.profiles.length > 0);
     this.changed.fire();
   }
 
   /** Keeps the open connections of a profile that still leads to the same place. */
-  private serverFor(profile: Profile, before: Server[]): Server {
+  private serverFor(profile: Profile): Server {
     const route = (of: Profile): Profile => ({ ...of, production: undefined });
-    const kept = before
-      .filter((server) => server instanceof ProfileServer)
-      .find((server) => isDeepStrictEqual(route(server.profile), route(profile)));
+    const kept = this.profiles.find((server) => isDeepStrictEqual(route(server.profile), route(profile)));
     if (kept) kept.profile = profile;
     return kept ?? new ProfileServer(profile, this.credentials);
   }

@@ -1,6 +1,7 @@
 /** HPL/SQL usually lives in .sql files, which VS Code opens as T-SQL. */
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { plain } from '../ui/errors';
 
 const THIS_FILE = 'This File';
 const WHOLE_FOLDER = 'All .sql Files in Its Folder';
@@ -17,7 +18,10 @@ export async function offerHplsql(uri: vscode.Uri, state: vscode.Memento): Promi
   const name = path.posix.basename(uri.path);
   const workspaceFolder = vscode.workspace.getWorkspaceFolder(uri);
   const choices = workspaceFolder ? [THIS_FILE, WHOLE_FOLDER] : [THIS_FILE];
-  const choice = await vscode.window.showInformationMessage(`${name} looks like HPL/SQL. Treat it so?`, ...choices);
+  const choice = await vscode.window.showInformationMessage(
+    plain(`${name} looks like HPL/SQL. Treat it so?`),
+    ...choices,
+  );
   if (!choice) return;
 
   await vscode.languages.setTextDocumentLanguage(await vscode.workspace.openTextDocument(uri), 'hplsql');

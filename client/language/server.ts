@@ -1,6 +1,11 @@
 /** The connection to the language server: settings and metadata go in. */
 import * as vscode from 'vscode';
-import { DidChangeConfigurationNotification, LanguageClient, TransportKind } from 'vscode-languageclient/node';
+import {
+  DidChangeConfigurationNotification,
+  LanguageClient,
+  TransportKind,
+  type LanguageClientOptions,
+} from 'vscode-languageclient/node';
 import { messageOf } from '../../core/errors';
 import { answerMetadata, type Databases } from '../../core/language/metadata/answer';
 import {
@@ -26,14 +31,14 @@ export interface RunningServer {
 export async function startServer(
   context: vscode.ExtensionContext,
   source: MetadataSource,
-  languages: string[],
+  documentSelector: LanguageClientOptions['documentSelector'],
 ): Promise<RunningServer> {
   const client = new LanguageClient(
     'etlops',
     'ETL Ops Language Server',
     { module: context.asAbsolutePath('dist/language-server.js'), transport: TransportKind.ipc },
     {
-      documentSelector: [...languages.map((language) => ({ language })), { scheme: 'file', pattern: '**/*.dtsx' }],
+      documentSelector,
       initializationOptions: (): InitializationOptions => ({ etlopsClient: true, settings: readSettings() }),
     },
   );
@@ -62,7 +67,6 @@ export async function startServer(
   const listeners = vscode.Disposable.from(
     source.onDidChange(() => client.sendNotification(Method.metadataChanged)),
     vscode.extensions.onDidChange(sendSettings),
-    vscode.workspace.onDidGrantWorkspaceTrust(sendSettings),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('etlops') && sendSettings()),
   );
 
@@ -84,11 +88,9 @@ function readSettings(): EditorSettings {
   const settings = vscode.workspace.getConfiguration('etlops');
   const basics = settings.get<'auto' | 'on' | 'off'>('tsql.basics', 'auto');
   const leaveToMssql = basics === 'auto' && vscode.extensions.getExtension('ms-mssql.mssql') !== undefined;
-  // A stranger's folder could name a network path, and looking at one offers the user's Windows credentials.
-  const siteFile = vscode.workspace.isTrusted ? settings.get<string>('hplsql.siteFile') : undefined;
   return {
     diagnostics: { disabled: settings.get('diagnostics.disabled') },
-    hplsql: { hiveVersion: settings.get('hplsql.hiveVersion'), siteFile },
+    hplsql: { hiveVersion: settings.get('hplsql.hiveVersion'), siteFile: settings.get('hplsql.siteFile') },
     tsql: { basics: leaveToMssql ? 'off' : basics },
   };
 }

@@ -9,13 +9,13 @@ import type { Server } from '../connections/server';
 import type { ServerArgument } from '../connections/servers';
 import type { PackageArgument } from '../executions/argument';
 import { RemediableError, withoutIcons } from '../ui/errors';
+import { withStatus } from '../ui/progress';
 import { pick } from '../ui/prompts';
 import type { RerunArgument, Services } from './argument';
 import { pickPackage } from './choose-package';
 import { savedConfigurations } from './configurations';
 import { RunForm, type FormStart } from './form';
 import { offerJobs } from './jobs';
-import { withProgress } from './launch';
 import { confirmRerun, editRerun, readPlan } from './rerun';
 
 export { taskTerminal } from './task';
@@ -44,7 +44,7 @@ async function openForm(
   { server, path }: PackageArgument,
   saved?: Pick<FormStart, 'settings' | 'name'>,
 ): Promise<void> {
-  await withProgress(`Reading ${path.package}`, async () => {
+  await withStatus(`Reading ${path.package}`, async () => {
     const target = await readRunTarget(server.catalog, path);
     await RunForm.open(services, { server, target, settings: freshSettings(target), ...saved });
   });
@@ -53,7 +53,9 @@ async function openForm(
 export async function runPackage(services: Services, argument: Argument): Promise<void> {
   const title = 'Run Package';
   const server = await chooseServer(services, argument, title);
-  await openForm(services, { server, path: packageOf(argument) ?? (await pickPackage(server, title)) });
+  // The button in the title of Executions is given whichever run has the focus.
+  const given = typeof argument === 'object' && 'executionId' in argument ? undefined : packageOf(argument);
+  await openForm(services, { server, path: given ?? (await pickPackage(server, title)) });
 }
 
 export async function showJobs(services: Services, argument: Argument): Promise<void> {

@@ -15,18 +15,15 @@ import { messageOf } from '../../core/errors';
 import type { Server } from '../connections/server';
 import type { Executions } from '../executions/executions';
 import { plain, showError, withoutIcons } from '../ui/errors';
+import { withStatus } from '../ui/progress';
 import { confirm, pick } from '../ui/prompts';
 import type { BeforeStart } from './argument';
-import { withProgress } from './launch';
-
-export const productionLines = (server: Server): string[] =>
-  server.production ? [`${server.description} counts as production.`] : [];
 
 const agentOf = (server: Server): Promise<Connection> => agentConnection(server.catalog, server.database);
 
 /** Without a package it lists every step that runs one, since a login that needs jobs may see no packages. */
 export async function offerJobs(executions: Executions, server: Server, path?: PackagePath): Promise<void> {
-  const entries = await withProgress('Looking for jobs', async () => findJobSteps(await agentOf(server), path));
+  const entries = await withStatus('Looking for jobs', async () => findJobSteps(await agentOf(server), path));
   if (entries.length === 0) return void vscode.window.showInformationMessage(plain(describeNoJobs(path)));
   const title = path ? `SQL Agent Jobs That Run ${path.package}` : `SQL Agent Jobs on ${server.name}`;
   await confirmAndStartJob(executions, server, await pickJob(entries, title));
@@ -66,7 +63,7 @@ export async function confirmAndStartJob(
   const lines = [...describeJobStart(entry), ...(first ? [`The whole job starts at ${formatStep(first)}.`] : [])];
   const answer = await confirm(
     `Start the job ${job.name} on ${server.name}?`,
-    [...lines, ...notes, ...productionLines(server)].join('\n\n'),
+    [...lines, ...notes, ...server.productionLines].join('\n\n'),
     fromStep,
     ...(first ? ['Start Whole Job'] : []),
   );
@@ -80,12 +77,12 @@ export async function launchJob(
   beforeStart?: BeforeStart,
 ): Promise<void> {
   const agent = await agentOf(server);
-  const started = await withProgress(`Starting ${entry.job.name}`, () =>
+  const started = await withStatus(`Starting ${entry.job.name}`, () =>
     startJob(agent, entry, () => beforeStart?.(undefined)),
   );
-  withProgress(`Job ${entry.job.name} is running`, () =>
+  withStatus(`Job ${entry.job.name} is running`, () =>
     follow(executions, server, followJob(agent, started), entry),
-  ).then(undefined, (error: unknown) =>
+  ).catch((error: unknown) =>
     showError(new Error(`No longer following the job ${entry.job.name}, which may be running. ${messageOf(error)}`)),
   );
 }

@@ -1,5 +1,4 @@
 /** The steps that every way of starting a package shares. */
-import * as vscode from 'vscode';
 import { CatalogError, isCatalogError } from '../../core/catalog/errors';
 import type { RunRequest } from '../../core/catalog/run-request';
 import { runValuesOf, type RunReview } from '../../core/catalog/run-review';
@@ -10,13 +9,10 @@ import { prepareExecution, startPrepared, UnknownStartError } from '../../core/c
 import type { Server } from '../connections/server';
 import type { Executions } from '../executions/executions';
 import { resumingWith } from '../packages/resume';
-import { RemediableError, withoutIcons } from '../ui/errors';
+import { RemediableError } from '../ui/errors';
+import { withStatus } from '../ui/progress';
 import { ask } from '../ui/prompts';
 import type { BeforeStart } from './argument';
-
-export function withProgress<Result>(title: string, work: () => Promise<Result>): Thenable<Result> {
-  return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: withoutIcons(title) }, work);
-}
 
 /** Starts the run and opens its monitor, which also shows what became of a start whose reply was lost. */
 export async function launch(
@@ -27,7 +23,7 @@ export async function launch(
 ): Promise<Id> {
   const { path } = request;
   try {
-    const id = await withProgress(`Starting ${path.package}`, async () => {
+    const id = await withStatus(`Starting ${path.package}`, async () => {
       const prepared = await prepareExecution(server.catalog, request);
       await beforeStart?.(prepared.id);
       await startPrepared(server.catalog, prepared);

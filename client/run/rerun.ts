@@ -4,11 +4,12 @@ import { describeRerun, JobOnlyError, planRerun, type RerunPlan } from '../../co
 import { resolveRun, reviewRun } from '../../core/catalog/run-review';
 import { describeRun } from '../../core/catalog/run-summary';
 import type { Id } from '../../core/catalog/sql';
+import { withStatus } from '../ui/progress';
 import { confirm } from '../ui/prompts';
 import type { RerunArgument, Services } from './argument';
 import { RunForm } from './form';
-import { chooseOwnJob, confirmAndStartJob, launchJob, productionLines } from './jobs';
-import { askSecrets, checkpointNotice, launch, withProgress } from './launch';
+import { chooseOwnJob, confirmAndStartJob, launchJob } from './jobs';
+import { askSecrets, checkpointNotice, launch } from './launch';
 
 /** A dialog does not scroll. The form shows everything. */
 const MAX_LINES = 8;
@@ -20,7 +21,7 @@ function abridged(lines: string[]): string {
 
 export async function readPlan({ server, executionId }: RerunArgument): Promise<RerunPlan> {
   await server.signIn('catalog');
-  return withProgress(`Reading execution ${executionId}`, () => planRerun(server.catalog, executionId));
+  return withStatus(`Reading execution ${executionId}`, () => planRerun(server.catalog, executionId));
 }
 
 export async function editRerun(services: Services, argument: RerunArgument, plan: RerunPlan): Promise<undefined> {
@@ -45,7 +46,7 @@ export async function confirmRerun(services: Services, argument: RerunArgument):
   const [job, otherJob] = jobs;
   if (problems.length > 0 && !job) return editRerun(services, argument, plan);
 
-  const checkpoint = note ?? (await withProgress('Reading the package', () => checkpointNotice(server, review)));
+  const checkpoint = note ?? (await withStatus('Reading the package', () => checkpointNotice(server, review)));
   const { changes, identities } = describeRerun(plan, review);
   const jobLines = otherJob ? ['Several steps of SQL Agent jobs run this package.'] : job ? describeJobStart(job) : [];
   const paragraphs = [
@@ -54,7 +55,7 @@ export async function confirmRerun(services: Services, argument: RerunArgument):
     abridged([...problems, ...changes, ...review.warnings]),
     identities.join('\n'),
     checkpoint,
-    ...productionLines(server),
+    ...server.productionLines,
   ];
   const byJob = job && (otherJob ? 'Choose Its Job...' : `Start Job from Step ${job.step.number}`);
   const direct = problems.length === 0 && (job ? `${title} as Me` : title);

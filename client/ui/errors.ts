@@ -18,14 +18,20 @@ export class RemediableError extends DatabaseError {
   }
 }
 
-/** Notifications turn `[text](command:...)` into a link, and names and messages come from other people's servers. */
+/**
+ * Notifications turn `[text](command:...)` into a link, and the hovers of quick picks fetch `![images]`.
+ * Names and messages come from other people's servers.
+ */
 export function plain(text: string): string {
-  return text.replaceAll('](', ']\u200b(');
+  return text.replace(/\](?=\()|!(?=\[)/g, '$&\u200b');
 }
 
-/** Labels of quick picks and status items turn `$(name)` into an icon. */
+/**
+ * Quick picks, prompts and status items also turn `$(name)` into an icon. Only that exact form may be escaped:
+ * before `$(a_b)`, the backslash would show.
+ */
 export function withoutIcons(text: string): string {
-  return text.replaceAll('$(', '\\$(');
+  return plain(text).replace(/\$\([a-z\d-]+(~[a-z]+)?\)/gi, '\\$&');
 }
 
 export function showError(error: unknown): void {

@@ -1,15 +1,14 @@
 /** Questions whose dismissal ends the whole command, by a CancellationError that nothing reports. */
+import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { messageOf } from '../../core/errors';
 import { withLineBreaks, withLineMarks } from '../../core/line-marks';
-import { plain, withoutIcons } from './errors';
+import { withoutIcons } from './errors';
 
 function answered<T>(answer: T | undefined): T {
   if (answer === undefined) throw new vscode.CancellationError();
   return answer;
 }
-
-const asText = (text: string): string => plain(withoutIcons(text));
 
 export async function pick<Item extends vscode.QuickPickItem>(
   items: Item[] | Promise<Item[]>,
@@ -29,13 +28,24 @@ export async function ask(options: vscode.InputBoxOptions, check?: (text: string
       check?.(meant(text));
       return undefined;
     } catch (error) {
-      return asText(messageOf(error));
+      return withoutIcons(messageOf(error));
     }
   };
-  const prompt = options.prompt && asText(options.prompt);
+  const prompt = options.prompt && withoutIcons(options.prompt);
   return meant(
     answered(await vscode.window.showInputBox({ ignoreFocusOut: true, validateInput, ...options, prompt, value })),
   );
+}
+
+/** Suggests `name`, less what Windows does not allow in one, in the workspace's folder. */
+export async function askWhereToSave(
+  title: string,
+  name: string,
+  filters: vscode.SaveDialogOptions['filters'],
+): Promise<vscode.Uri> {
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
+  const defaultUri = vscode.Uri.joinPath(folder, name.replace(/[\\/:*?"<>|\p{Cc}]/gu, '_'));
+  return answered(await vscode.window.showSaveDialog({ title, defaultUri, filters }));
 }
 
 export async function confirm<Action extends string>(
