@@ -1,7 +1,6 @@
 /** Connections as a user sets them up, and what goes wrong with them, on a sandbox that the test controls. */
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { globSync } from 'tinyglobby';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { startSandbox } from '../../sandbox';
 import { hasVsCode, launch } from './support/launch';
@@ -64,6 +63,9 @@ describe.skipIf(!hasVsCode)('connections', () => {
     await code.screenshot('certificate');
     expect((await sandbox.counts()).loginAttempts).toBe(0);
     await press('is not trusted', 'Trust This Server');
+    await code.notification('Check the user name and password').waitFor();
+    // A second try would count towards a lockout.
+    expect((await sandbox.counts()).loginAttempts).toBe(1);
     await press('Check the user name and password', 'Sign In Again');
     await code.answer('Password for', sandbox.password);
     await code.notification(/Connected to Warehouse .* in the database Sample. Folders visible in SSISDB: 1/).waitFor();
@@ -186,10 +188,9 @@ describe.skipIf(!hasVsCode)('connections', () => {
     await code.notification('Connected to Cloud').waitFor();
   });
 
-  it('leaves no password in any setting, log or stored state', () => {
-    const files = globSync('**', { cwd: code.home, dot: true, absolute: true, ignore: ['extensions/**'] });
-    expect(files.some((file) => file.endsWith('settings.json'))).toBe(true);
+  it('leaves no password in any setting, log or stored state', async () => {
+    expect(await code.filesHolding('Warehouse')).toContain('data/User/settings.json');
     const passwords = [sandbox.password, sandbox.windowsAccount.password, sandbox.accessToken, 'not-the-password'];
-    expect(files.filter((file) => passwords.some((password) => readFileSync(file).includes(password)))).toEqual([]);
+    expect(await code.filesHolding(...passwords)).toEqual([]);
   });
 });

@@ -122,7 +122,7 @@ describe.skipIf(!hasVsCode)('debugging', () => {
     await code.page.locator('.statusbar-item').filter({ hasText: 'dw' }).first().waitFor();
     await code.page.locator('.editor-actions').getByRole('button', { name: 'Debug Script' }).click();
     await code.dialog.getByText('Run change.hplsql on dw?').waitFor();
-    expect(await code.dialog.innerText()).toContain(`127.0.0.1:${sandbox.port}`);
+    await code.dialog.getByText(`127.0.0.1:${sandbox.port}`).waitFor();
     expect(sent).toEqual([]);
     await code.dialog.getByRole('button', { name: 'Run', exact: true }).click();
     await said('1 row changed').waitFor();
@@ -131,15 +131,20 @@ describe.skipIf(!hasVsCode)('debugging', () => {
     await press('Shift+F5');
     await code.notification('The open transaction of change.hplsql on dw was rolled back').waitFor();
     await code.screenshot('debug-rollback');
-    expect(sent.findLast((sql) => !sql.startsWith('SELECT'))).toMatch(/ROLLBACK/i);
+    await expect.poll(() => sent.findLast((sql) => !sql.startsWith('SELECT'))).toMatch(/ROLLBACK/i);
     expect(await code.page.locator('body').innerText()).not.toContain(sandbox.password);
   });
 
   it("says so when the debugger's process dies, and only then", async () => {
     await ended();
-    expect(await code.notification('The process that debugged').count()).toBe(0);
     await code.open('crash.hplsql');
     await press('F5');
     await code.notification('The process that debugged crash.hplsql ended').waitFor();
+    // One about an earlier session would have come before this, and errors stay in the list.
+    await code.command('Notifications: Show Notifications');
+    const notices = code.page.locator('.notifications-center .notification-list-item-message');
+    await expect
+      .poll(() => notices.filter({ hasText: 'The process that debugged' }).allTextContents())
+      .toEqual([expect.stringContaining('crash.hplsql')]);
   });
 });

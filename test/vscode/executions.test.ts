@@ -66,10 +66,9 @@ describe.skipIf(!hasVsCode)('executions', () => {
   it('filters the log by a task of the timeline, by severity and by text', async () => {
     const monitor = await code.webview('monitor');
     const sources = async () => [...new Set(await monitor.locator('.row .source').allTextContents())];
-    await monitor
-      .getByRole('listbox')
-      .getByRole('option', { name: /Clear totals/ })
-      .click();
+    await monitor.getByRole('tab', { name: 'Tasks and Log' }).focus();
+    for (const key of ['Tab', 'End', 'Home', ...Array(4).fill('ArrowDown'), 'Enter'])
+      await code.page.keyboard.press(key);
     await expect.poll(sources).toEqual(['Clear totals']);
     await monitor.getByRole('combobox', { name: 'Task' }).selectOption('');
     await monitor.getByRole('combobox', { name: 'Severity' }).selectOption('error');
@@ -132,11 +131,18 @@ describe.skipIf(!hasVsCode)('executions', () => {
     await count.waitFor();
     await (await code.webview('monitor')).getByRole('status').getByText('Running').waitFor();
     await code.command('View: Close All Editors');
-    await sandbox.appendMessage(id, { text: 'The disk is full.', type: 120, source: 'Load batch' });
+    await sandbox.appendMessage(id, {
+      text: 'The disk is full. [Quit](command:workbench.action.quit)',
+      type: 120,
+      source: 'Load batch',
+    });
     await sandbox.setExecutionStatus(id, 4);
     await code.notification(/SlowLoad.dtsx #\d+ on Warehouse failed.*The disk is full/).waitFor();
     await count.waitFor({ state: 'hidden' });
     await code.screenshot('run-ended');
-    expect(await code.page.locator('.notification-list-item', { hasText: 'SlowLoad' }).count()).toBe(1);
+    await code.command('Notifications: Show Notifications');
+    const notices = code.page.locator('.notifications-center .notification-list-item-message', { hasText: 'SlowLoad' });
+    await expect.poll(() => notices.allTextContents()).toEqual([expect.stringContaining('command:workbench')]);
+    expect(await notices.locator('a').count()).toBe(0);
   });
 });

@@ -21,7 +21,7 @@ describe.skipIf(!hasVsCode)('editing', () => {
   it('shows the parameters of a T-SQL procedure, and writes the whole call', async () => {
     await code.open('call.sql');
     await code.page.keyboard.type('EXEC dbo.sp_get_work ');
-    expect(await (await code.suggestion('@work_id')).innerText()).toMatch(/int = NULL\s*OUTPUT/i);
+    await code.suggestion(/@work_id.*int = NULL\s*OUTPUT/i);
     await code.page.keyboard.press('Control+Shift+Space');
     await code.page.locator('.parameter-hints-widget .parameter.active', { hasText: '@group' }).waitFor();
     await code.screenshot('parameters');
@@ -41,7 +41,7 @@ describe.skipIf(!hasVsCode)('editing', () => {
   it('shows the parameters of an HPL/SQL procedure', async () => {
     await code.open('call.hplsql');
     await code.page.keyboard.type('CALL set_message(');
-    expect(await (await code.suggestion('OUT')).innerText()).toMatch(/result\s+STRING/);
+    await code.suggestion(/result\s+STRING.*OUT/);
     await code.screenshot('parameters-hplsql');
     await code.page.keyboard.press('Escape');
   });
@@ -75,6 +75,12 @@ describe.skipIf(!hasVsCode)('beside the mssql extension', () => {
   it('leaves syntax errors and run buttons to it', async () => {
     await code.open('try.sql');
     await code.page.locator('.squiggly-warning').waitFor();
-    expect(await code.page.locator('.squiggly-error, .codelens-decoration a').count()).toBe(0);
+    // The buttons of a file that is opened later are asked for later, so by then this one would have its own.
+    await code.command('View: Split Editor Right');
+    await code.open('hplsql/functions.hplsql');
+    await code.page.locator('.monaco-editor[data-uri$=".hplsql"] .codelens-decoration a').first().waitFor();
+    const script = code.page.locator('.monaco-editor[data-uri$="try.sql"]');
+    await script.locator('.squiggly-warning').waitFor();
+    expect(await script.locator('.squiggly-error, .codelens-decoration a').count()).toBe(0);
   });
 });

@@ -30,7 +30,7 @@ describe.skipIf(!hasVsCode)('the main job', () => {
     await code.treeRow('SSIS Catalog', 'LoadStaging1.dtsx').waitFor();
     await code.expand('Work Queue', 'Sandbox', 'SSISLoad', 'Waiting');
     await code.treeRow('Work Queue', 'work_id 1').waitFor();
-    expect(await code.treeRow('Work Queue', 'SSISLoad').textContent()).toContain('9 waiting, 0 active, 0 done');
+    await code.treeRow('Work Queue', /SSISLoad.*9 waiting, 0 active, 0 done/).waitFor();
   });
 
   it('runs a package with a parameter, an environment and a logging level', async () => {
@@ -45,7 +45,7 @@ describe.skipIf(!hasVsCode)('the main job', () => {
     await pressRun(code);
     const monitor = await monitorOf('LoadStaging1.dtsx');
     await monitor.getByRole('status').getByText('Succeeded').waitFor();
-    expect(await monitor.locator('.facts').textContent()).toContain('Environment Test');
+    await monitor.locator('.facts', { hasText: 'Environment Test' }).waitFor();
   });
 
   it('streams the log of a run started from the palette, and stops it', async () => {
@@ -68,7 +68,7 @@ describe.skipIf(!hasVsCode)('the main job', () => {
     await runFromTree('NightlyLoad.dtsx');
     await pressRun(code);
     const failure = (await monitorOf('NightlyLoad.dtsx')).locator('.failure');
-    expect(await failure.textContent()).toMatch(/\\NightlyLoad\\Load warehouse\\Load totals.*conver/i);
+    await expect.poll(() => failure.textContent()).toMatch(/\\NightlyLoad\\Load warehouse\\Load totals.*conver/i);
     await code.screenshot('failure-dark');
     await code.setTheme('Light Modern');
     await code.screenshot('failure-light');
@@ -82,18 +82,12 @@ describe.skipIf(!hasVsCode)('the main job', () => {
   });
 
   it.each([
-    [
-      'try.sql',
-      'EXEC dbo.sp_get_work ',
-      '@work_id',
-      /@work_id int = NULL.*OUTPUT/,
-      '@assignment nvarchar(max) = NULL OUTPUT',
-    ],
-    ['try.hplsql', 'CALL set_message(', 'result', /result.*STRING.*OUT/, 'OUT result STRING'],
-  ])('gives the parameters in %s', async (file, typed, name, completion, signature) => {
+    ['try.sql', 'EXEC dbo.sp_get_work ', /@work_id int = NULL.*OUTPUT/, '@assignment nvarchar(max) = NULL OUTPUT'],
+    ['try.hplsql', 'CALL set_message(', /result.*STRING.*OUT/, 'OUT result STRING'],
+  ])('gives the parameters in %s', async (file, typed, completion, signature) => {
     await code.open(file);
     await code.page.keyboard.type(typed);
-    expect(await (await code.suggestion(name)).textContent()).toMatch(completion);
+    await code.suggestion(completion);
     await code.screenshot(`completion-${file}`);
     await code.page.keyboard.press('Escape');
     await code.page.keyboard.press('Control+Shift+Space');
@@ -114,7 +108,7 @@ describe.skipIf(!hasVsCode)('the main job', () => {
 
   it('runs a T-SQL file from its CodeLens', async () => {
     await code.open('sql/work-queue.sql');
-    await code.page.locator('.codelens-decoration a', { hasText: 'Run file' }).click();
+    await code.page.locator('.codelens-decoration a', { hasText: /Run (file|script)/ }).click();
     await cell('SSISLoad');
     await code.screenshot('results-light');
   });
@@ -133,7 +127,7 @@ describe.skipIf(!hasVsCode)('the main job', () => {
     await code.setTheme('Dark Modern');
     const run = async (name: string) => {
       await code.open(`hplsql/${name}.hplsql`);
-      await code.command('ETL Ops: Run File');
+      await code.command('ETL Ops: Run Script');
     };
     await run('functions');
     await message('Hello, world');
@@ -155,6 +149,7 @@ describe.skipIf(!hasVsCode)('the main job', () => {
       .frameLocator('#active-frame')
       .getByText('Starts packages on')
       .waitFor();
+    await code.page.locator('.tab.active', { hasText: /ETL Ops|Welcome/ }).waitFor();
     await code.screenshot('walkthrough');
   });
 });

@@ -137,13 +137,13 @@ describe.skipIf(!hasVsCode)('managing the catalog', () => {
 
   it("keeps the line breaks of a value that is edited, and a variable's name as text", async () => {
     const environment = { folder: 'Samples', name: 'Test' };
-    const name = '$(bug) [Ж](command:x)';
+    const name = '$(bug) $(a_b) [Ж](command:x)';
     await createVariable(catalog, environment, { name, type: 'String', sensitive: false, value: '-- a\r\nSELECT 1' });
     await code.command('ETL Ops: Edit Environment Variable...');
     await code.pick('Test');
     await code.pick(name);
     await code.pick(/^Value/);
-    await code.quickInput.getByText(/Value of \$\(bug\) \[Ж\].?\(command:x\)/).waitFor();
+    await code.quickInput.getByText(/Value of \$\(bug\) \$\(a_b\) \[Ж\].?\(command:x\)/).waitFor();
     await code.page.keyboard.press('End');
     await code.page.keyboard.type('0\n');
     await agree('Change the value', 'Change');
@@ -197,7 +197,8 @@ describe.skipIf(!hasVsCode)('managing the catalog', () => {
 
     await code.command('ETL Ops: Run Package...');
     await code.pick(/NightlyLoad.*Finance/);
-    expect(await (await runForm(code)).getByLabel('Environment').inputValue()).toBe('Samples/Production');
+    const environment = (await runForm(code)).getByLabel('Environment');
+    await expect.poll(() => environment.inputValue()).toBe('Samples/Production');
   });
 
   it('shows Scale Out, and where to look for a silent master', async () => {

@@ -99,7 +99,7 @@ describe.skipIf(!hasVsCode)('packages', () => {
     );
     await expect.poll(onDisk).toBe(expected);
 
-    await code.page.getByRole('button', { name: /^Run File/ }).click();
+    await code.page.getByRole('button', { name: /^Run Script/ }).click();
     await code.pick('Live');
     await code.answer('Password', sandbox.password);
     await press('Run in Sample', code.dialog);

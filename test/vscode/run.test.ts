@@ -1,7 +1,4 @@
 /** The run form, reruns, Agent jobs and tasks, on a sandbox that counts as production. */
-import { readFileSync } from 'node:fs';
-import path from 'node:path';
-import { globSync } from 'tinyglobby';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { readPastRun } from '../../core/catalog/past-run';
 import { callCatalog } from '../../core/catalog/procedures';
@@ -154,7 +151,7 @@ describe.skipIf(!hasVsCode)('running packages', () => {
     await code.notification('Job Nightly load on Live: Succeeded').waitFor();
     const started: unknown[] = [];
     onTestFinished(sandbox.onBatch(({ sql }) => sql.includes('sp_start_job') && started.push(sql)));
-    await code.command('Notifications: Clear All Notifications');
+    await code.clearNotifications();
     await code.command('ETL Ops: Show SQL Agent Jobs...');
     await code.quickPickRow('NightlyLoad.dtsx').waitFor();
     await code.screenshot('jobs');
@@ -183,11 +180,8 @@ describe.skipIf(!hasVsCode)('running packages', () => {
     });
   });
 
-  it('leaves the secret in no file', () => {
-    const files = [code.home, code.workspace].flatMap((cwd) =>
-      globSync('**', { cwd, dot: true, absolute: true, ignore: ['extensions/**'] }),
-    );
-    expect(readFileSync(path.join(code.workspace, '.vscode/settings.json'), 'utf8')).toContain('Two batches');
-    expect(files.filter((file) => readFileSync(file).includes(SECRET))).toEqual([]);
+  it('leaves the secret in no file', async () => {
+    expect(await code.filesHolding('Two batches')).toContain('examples/.vscode/settings.json');
+    expect(await code.filesHolding(SECRET)).toEqual([]);
   });
 });

@@ -150,10 +150,12 @@ describe.skipIf(!hasVsCode)('scripts', () => {
 
   it('shows rows as text, with types, and NULL unlike empty text', async () => {
     await code.open('grid.sql');
-    await code.page.getByRole('button', { name: /^Run File/ }).click();
+    await code.page.getByRole('button', { name: /^Run Script/ }).click();
     await code.pick('Sandbox');
     await outcome();
-    expect(await page.getByRole('tab').allTextContents()).toEqual(['Result 1 5', 'Result 2 200,000', 'Messages 3']);
+    await expect
+      .poll(() => page.getByRole('tab').allTextContents())
+      .toEqual(['Result 1 5', 'Result 2 200,000', 'Messages 3']);
     await expect.poll(() => cell(1, 2).textContent()).toBe('<img src=x onerror=alert(1)>');
     expect([await cell(2, 2).textContent(), await cell(3, 2).locator('.null').textContent()]).toEqual(['', 'NULL']);
     expect(await page.locator('.heading').first().textContent()).toBe('idint');
@@ -276,10 +278,11 @@ describe.skipIf(!hasVsCode)('scripts', () => {
     await code.dialog.getByText(`127.0.0.1,${sandbox.port}`).waitFor();
     await code.screenshot('results-production');
     await choose('Cancel');
-    expect(sent.join()).not.toContain('DELETE');
     await run('BEGIN TRAN; DELETE dbo.work_queue');
     await choose('Run, and Mark as Not Production');
     await outcome();
+    // The one that was refused would have come before this.
+    await expect.poll(() => sent.filter((sql) => sql.includes('DELETE'))).toHaveLength(1);
     await statusItem('Transaction open in try.sql').waitFor();
     await press('Control+S');
     await code.command('View: Close Editor');
@@ -287,7 +290,7 @@ describe.skipIf(!hasVsCode)('scripts', () => {
     await statusItem('Transaction open').waitFor({ state: 'hidden' });
     await page.getByText('grid.sql on Sandbox').waitFor();
     lastRun = await page.locator('.status').getAttribute('data-run');
-    expect(sent).toContain('ROLLBACK;');
+    await expect.poll(() => sent).toContain('ROLLBACK;');
   });
 
   it('does not leave a lost session unasked', async () => {

@@ -4,8 +4,11 @@ import * as vscode from 'vscode';
 
 const extension = vscode.extensions.getExtension('etlops.etlops')!;
 const inWorkspace = (file: string) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders![0]!.uri, file);
+// Windows' drive letter comes in either case.
 const loadedBundles = () =>
-  Object.keys(require.cache).filter((file) => file.startsWith(extension.extensionPath) && file !== __filename);
+  Object.keys(require.cache).filter(
+    (file) => file.toLowerCase().startsWith(extension.extensionPath.toLowerCase()) && file !== __filename,
+  );
 
 async function eventually<T>(check: () => Promise<T> | T): Promise<T> {
   for (const deadline = Date.now() + 45_000; ; await sleep(100)) {

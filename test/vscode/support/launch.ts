@@ -8,7 +8,14 @@ import { root } from '../../../scripts/tools/paths';
 import { packageExtension, stageExtension } from '../../../scripts/tools/vsix';
 import { Workbench } from './workbench';
 
-export const hasVsCode = Boolean(findCodeServer() && findChromium());
+/** To test another release of VS Code: `NODE:ENTRY`, a Node program and code-server's `out/node/entry.js`. */
+const [node, entry] = process.env.ETLOPS_TEST_CODE_SERVER?.split(path.delimiter) ?? [];
+const codeServer = node && entry ? { node, entry } : findCodeServer();
+/** A package that every test installs, in place of the build. */
+const givenVsix = process.env.ETLOPS_TEST_VSIX;
+
+// The tests press Control, which is another key on macOS.
+export const hasVsCode = process.platform === 'linux' && Boolean(codeServer && findChromium());
 
 export interface LaunchOptions {
   /** User settings. */
@@ -73,12 +80,12 @@ export async function openBrowser() {
 export async function startEditor(options: LaunchOptions = {}) {
   const { home, workspace, remove } = createHome(options);
   const { install = 'folder' } = options;
-  const vsix = install === 'vsix' ? path.join(home, 'etlops.vsix') : undefined;
-  if (vsix) await packageExtension(vsix);
-  if (install === 'folder') stageExtension(path.join(home, 'extensions/etlops'));
+  let vsix = install === 'none' ? undefined : givenVsix;
+  if (!vsix && install === 'vsix') await packageExtension((vsix = path.join(home, 'etlops.vsix')));
+  if (!vsix && install === 'folder') stageExtension(path.join(home, 'extensions/etlops'));
   for (const folder of options.extensions ?? [])
     cpSync(folder, path.join(home, 'extensions', path.basename(folder)), { recursive: true });
-  const server = await serve(findCodeServer()!, { home, vsix, workspaceTrust: options.untrusted, env: options.env });
+  const server = await serve(codeServer!, { home, vsix, workspaceTrust: options.untrusted, env: options.env });
   const page = await openBrowser();
   const close = async () => {
     await page.context().browser()!.close();

@@ -1,11 +1,24 @@
+import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Locator, Page } from 'playwright-core';
+import { glob } from 'tinyglobby';
 import { cache } from '../../../scripts/tools/paths';
 
 type Text = string | RegExp;
 
 /** VS Code shows no toast for a fourth notification within this time, which only a test is fast enough to cause. */
 const TOAST_SPAM_MILLISECONDS = 800;
+
+async function retrying(step: () => Promise<void>, recover?: () => Promise<void>, attempts = 6): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await step();
+    } catch (error) {
+      if (attempt === attempts) throw error;
+      await recover?.();
+    }
+  }
+}
 
 /** What a user does in the window. Every step waits for what it needs. */
 export class Workbench {
@@ -48,7 +61,8 @@ export class Workbench {
 
   /** Waits for an input box whose title or prompt holds `prompt`, and answers it. */
   async answer(prompt: Text, text: string): Promise<void> {
-    await this.quickInput.filter({ hasText: prompt }).waitFor();
+    const heading = this.quickInput.locator('.quick-input-title:visible, .quick-input-message:visible');
+    await heading.filter({ hasText: prompt }).first().waitFor();
     await this.quickInput.locator('.quick-input-box input').fill(text);
     await this.page.keyboard.press('Enter');
   }
@@ -72,7 +86,11 @@ export class Workbench {
         .getByRole('treeitem')
         .filter({ has: this.page.getByText(label, { exact: true }) })
         .first();
-      if ((await row.getAttribute('aria-expanded')) === 'false') await row.locator('.monaco-tl-twistie').click();
+      // A row that is being replaced loses the click.
+      await retrying(async () => {
+        if ((await row.getAttribute('aria-expanded')) === 'false') await row.locator('.monaco-tl-twistie').click();
+        await row.and(this.page.locator('[aria-expanded="true"]')).waitFor({ timeout: 5000 });
+      });
     }
   }
 
@@ -88,19 +106,15 @@ export class Workbench {
     await this.page.keyboard.press('Enter');
   }
 
-  /** Asks for completions until `text` is among them, since the language server may still be starting. */
-  async suggestion(text: string): Promise<Locator> {
+  /** Asks for completions until one matches, since the editor offers plain words while the language server starts. */
+  async suggestion(text: Text): Promise<Locator> {
     const row = this.page.locator('.suggest-widget.visible .monaco-list-row').filter({ hasText: text }).first();
-    for (let attempt = 1; ; attempt++) {
-      try {
-        await row.waitFor({ timeout: 2000 });
-        return row;
-      } catch (error) {
-        if (attempt === 20) throw error;
-        await this.page.keyboard.press('Escape');
-        await this.page.keyboard.press('Control+Space');
-      }
-    }
+    const askAgain = async () => {
+      await this.page.keyboard.press('Escape');
+      await this.page.keyboard.press('Control+Space');
+    };
+    await retrying(() => row.waitFor({ timeout: 2000 }), askAgain, 20);
+    return row;
   }
 
   private get toasts(): Locator {
@@ -143,6 +157,19 @@ export class Workbench {
     await this.page.locator(`.monaco-workbench.${style}`).waitFor();
   }
 
+  /** The settings, logs, stored state and workspace files that hold one of `secrets`. */
+  async filesHolding(...secrets: string[]): Promise<string[]> {
+    const holding: string[] = [];
+    for (const file of await glob('**', { cwd: this.home, dot: true, absolute: true, ignore: ['extensions/**'] })) {
+      // The editor is running, and its temporary files come and go.
+      const bytes = await readFile(file).catch((error) =>
+        error.code === 'ENOENT' ? undefined : Promise.reject(error),
+      );
+      if (secrets.some((secret) => bytes?.includes(secret))) holding.push(path.relative(this.home, file));
+    }
+    return holding;
+  }
+
   /** Saved in .cache/screenshots, for a person to look at. */
   async screenshot(name: string): Promise<void> {
     await this.page.screenshot({ path: path.join(cache, 'screenshots', `${name}.png`) });
@@ -150,20 +177,14 @@ export class Workbench {
 
   /** A list that is still loading, or a view that takes the focus, can swallow the first try. */
   private async quickOpen(query: string, label: string): Promise<void> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        await this.page.keyboard.press('F1');
-        await this.quickInput.locator('.quick-input-box input').fill(query, { timeout: 3000 });
-        const name = this.quickInput.locator('.quick-input-list .label-name:visible');
-        await name.filter({ hasText: label }).first().waitFor({ timeout: 5000 });
-        const exact = name.getByText(label, { exact: true });
-        return await ((await exact.count()) > 0 ? exact : name.filter({ hasText: label }))
-          .first()
-          .dispatchEvent('click', {}, { timeout: 5000 });
-      } catch (error) {
-        if (attempt === 6) throw error;
-        await this.page.keyboard.press('Escape');
-      }
-    }
+    const name = this.quickInput.locator('.quick-input-list .label-name:visible');
+    const [like, exact] = [name.filter({ hasText: label }), name.getByText(label, { exact: true })];
+    const choose = async () => {
+      await this.page.keyboard.press('F1');
+      await this.quickInput.locator('.quick-input-box input').fill(query, { timeout: 3000 });
+      await like.first().waitFor({ timeout: 5000 });
+      await ((await exact.count()) > 0 ? exact : like).first().dispatchEvent('click', {}, { timeout: 5000 });
+    };
+    await retrying(choose, () => this.page.keyboard.press('Escape'));
   }
 }
