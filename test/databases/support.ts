@@ -1,9 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
-import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import {
@@ -16,6 +15,7 @@ import {
 import type { openProfile } from '../../core/databases/profiles/open';
 import { PASSWORD } from '../servers/account';
 import { LOOPBACK } from '../servers/process';
+import { folderWith } from '../support/folders';
 import { dist } from '../support/paths';
 
 export type Site = Record<string, string>;
@@ -65,11 +65,7 @@ export async function failure(work: Promise<unknown>): Promise<DatabaseError> {
   return error;
 }
 
-export function scratchFolder(): string {
-  const folder = mkdtempSync(path.join(tmpdir(), 'etlops-test-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+export const scratchFolder = folderWith;
 
 /** Stands between a profile and its server, to watch and to cut what passes. */
 export async function relay(profile: string) {

@@ -1,9 +1,9 @@
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { FileChangeType } from 'vscode-languageserver';
 import { Method } from '../../core/language/protocol';
+import { uriOf } from '../../core/workspace/scripts';
 import { dist } from '../support/paths';
 import { LspClient } from './lsp-client';
 import { folderWith, GET_WORK, SET_MESSAGE } from './support';
@@ -14,7 +14,7 @@ async function start(files, options?) {
   onTestFinished(async () => expect(await client.stop()).toBe(0));
   await client.initialize(folder, options);
   await client.connection.sendRequest('workspace/symbol', { query: '' });
-  const uri = (name) => pathToFileURL(path.join(folder, name)).href;
+  const uri = (name) => uriOf(path.join(folder, name));
   const labels = async (name, offset?) => (await client.complete(uri(name), offset)).map(({ label }) => label);
   const codes = (name, expected) =>
     client.diagnostics(uri(name), (list) => list.map(({ code }) => code).join() === expected);

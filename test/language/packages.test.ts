@@ -1,11 +1,11 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { expect, it, onTestFinished } from 'vitest';
 import { FileChangeType } from 'vscode-languageserver';
 import { Method } from '../../core/language/protocol';
 import { readPackage } from '../../core/packages/package';
 import { mappingsOf } from '../../core/packages/sql/mappings';
+import { uriOf } from '../../core/workspace/scripts';
 import { packageOf, packageTask, parameter, projectOf, sqlTask } from '../packages/writing';
 import { dist } from '../support/paths';
 import { LspClient } from './lsp-client';
@@ -20,7 +20,7 @@ async function start(files) {
   const asked = [];
   client.connection.onRequest(Method.metadata, (query) => (asked.push(query), null));
   await client.initialize(folder, { etlopsClient: true });
-  const uri = (name) => pathToFileURL(path.join(folder, name)).href;
+  const uri = (name) => uriOf(path.join(folder, name));
   const codes = (at, expected) => client.diagnostics(at, (list) => list.map(({ code }) => code).join() === expected);
   const save = (name, text) => {
     if (text === undefined) rmSync(path.join(folder, name));

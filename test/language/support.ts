@@ -1,7 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { onTestFinished } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { complete } from '../../core/language/completion';
 import { Context } from '../../core/language/context';
@@ -10,6 +7,9 @@ import { NO_METADATA } from '../../core/language/metadata/cache';
 import { quickFixes } from '../../core/language/problems';
 import { findFiles, parseScript, uriOf } from '../../core/workspace/scripts';
 import { Workspace } from '../../core/workspace/workspace';
+import { folderWith } from '../support/folders';
+
+export { folderWith };
 
 /** Marks the cursor in a script. */
 const CURSOR = '‸';
@@ -31,17 +31,6 @@ END;
 
 export const site = (...profiles) =>
   `<configuration>${profiles.map((name) => `<property><name>hplsql.conn.${name}</name><value>local</value></property>`).join('')}</configuration>`;
-
-/** A folder that lasts for one test. */
-export function folderWith(files) {
-  const folder = mkdtempSync(path.join(tmpdir(), 'etlops-language-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
-    writeFileSync(path.join(folder, name), content);
-  }
-  return folder;
-}
 
 export function applyEdits(text, edits) {
   return TextDocument.applyEdits(TextDocument.create('', '', 0, text), edits);

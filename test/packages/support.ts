@@ -1,7 +1,6 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { onTestFinished } from 'vitest';
+import { folderWith } from '../support/folders';
 import { root } from '../support/paths';
 
 export const sampleFolder = path.join(root, 'examples/ssis/Staging');
@@ -17,8 +16,7 @@ export function replaced(text: string, from: string | RegExp, to: string) {
 
 /** Copies the sample project with some files edited, and gives the copy's .dtproj. */
 export function editedProject(edits: Record<string, (text: string) => string | Uint8Array> = {}) {
-  const folder = mkdtempSync(path.join(tmpdir(), 'etlops-project-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = folderWith();
   cpSync(sampleFolder, folder, { recursive: true });
   for (const [name, edit] of Object.entries(edits)) writeFileSync(path.join(folder, name), edit(sample(name)));
   return path.join(folder, 'Staging.dtproj');
