@@ -82,7 +82,7 @@ describe.skipIf(!hasVsCode)('managing the catalog', () => {
     await code.page.getByRole('button', { name: 'Show Differences' }).waitFor();
     await code.screenshot('deploy-review');
     await code.page.getByRole('button', { name: 'Show Differences' }).click();
-    await editorShows('DTS:VersionBuild="99"');
+    await editorShows('DTS:MaxConcurrentExecutables="3"');
     expect(await listVersions(catalog, STAGING)).toHaveLength(1);
 
     await code.page.getByRole('tab', { name: 'Deploy Staging' }).click();

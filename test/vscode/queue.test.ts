@@ -47,16 +47,13 @@ describe.skipIf(!hasVsCode || lacks('postgres'))('the work queue', { timeout: 18
       const refusal = code.notification('was being refreshed');
       if (await effect.first().isVisible()) return;
       if (await refusal.isVisible()) await code.clearNotifications();
+      // A command that has lost its row asks for one.
+      if (await code.quickInput.isVisible()) await code.page.keyboard.press('Escape');
       await gesture();
       await effect.or(refusal).first().waitFor({ timeout: 20_000 });
-      expect(await effect.first().isVisible()).toBe(true);
+      await effect.first().waitFor({ timeout: 1000 });
     }, 90_000);
-  const expand = async (...labels: string[]) => {
-    for (const label of labels) {
-      const open = code.pane(PANE).getByRole('treeitem', { expanded: true });
-      await act(() => code.expand(PANE, label), open.filter({ has: code.page.getByText(label, { exact: true }) }));
-    }
-  };
+  const expand = (...labels: string[]) => code.expand(PANE, ...labels);
   const ON_LABEL = { position: { x: 80, y: 10 } };
   const menu = (text: string | RegExp, title: string, select?: () => Promise<void>) =>
     act(async () => {
@@ -150,7 +147,8 @@ describe.skipIf(!hasVsCode || lacks('postgres'))('the work queue', { timeout: 18
     await menu('work_id 2', 'Retry', async () => {
       await row('work_id 5').click(ON_LABEL);
       await row('work_id 2').click({ modifiers: ['ControlOrMeta'], ...ON_LABEL });
-      expect(await code.pane(PANE).getByRole('treeitem', { selected: true }).count()).toBe(2);
+      const selected = code.pane(PANE).getByRole('treeitem', { selected: true });
+      await expect.poll(() => selected.count(), { timeout: 3000 }).toBe(2);
     });
     await code.dialog.filter({ hasText: /Put 2 items back to waiting.*half run/s }).waitFor();
     await code.screenshot('queue-retry');
