@@ -102,6 +102,31 @@ describe('sorting', () => {
     expect(await sorted(true)).toEqual(ordered.toReversed());
   });
 
+  it.each([false, true])('orders more than memory holds, and stably; descending: %s', async (descending) => {
+    const rows = Array.from({ length: 2500 }, (_, i) => [
+      i,
+      i % 11 ? `${'x'.repeat(9000)}${1000 + ((i * 7919) % 701)}` : null,
+    ]);
+    const store = storeWith(
+      [
+        ['n', 'integer'],
+        ['t', 'text'],
+      ],
+      rows,
+    );
+    const rank = ([, text]: Cell[]) => Number(String(text).slice(9000)) * (descending ? -1 : 1);
+    const page = await store.page({ table: 0, sort: { column: 1, descending } }, 0, rows.length);
+    expect(page.rows.map(([n]) => n)).toEqual(rows.toSorted((a, b) => rank(a) - rank(b)).map(([n]) => n));
+  });
+
+  it('gives way to a newer order, and sorts no rows', async () => {
+    const store = storeWith([['a', 'text']], [['b'], ['a']]);
+    const sort = { column: 0, descending: false };
+    const [old, empty] = [store.page({ table: 0, sort }, 0, 9), store.page({ table: 0, sort, filter: 'c' }, 0, 9)];
+    await expect(old).rejects.toThrow('has changed');
+    expect(await empty).toMatchObject({ total: 0, rows: [] });
+  });
+
   it('is stable, and works with a filter and in an export', async () => {
     const store = storeWith(
       [
@@ -173,6 +198,34 @@ describe('formats', () => {
       "'=name\tamount\nNULL\t-1.50\n\tNULL\n'=1+1\t0",
     );
     expect(await clipboardText(rows, { top: 5, bottom: 5, left: 0, right: 0 }, false)).toBe('a,"b"\nc');
+  });
+
+  it('no text, in a cell or a name, starts a formula or a tag or leaves its field', async () => {
+    const unit = fc.constantFrom('=', '+', '-', '@', '＝', '"', ',', ';', '\t', '\r', '\n', ' ', 'a', '1', '<table>');
+    const texts = fc.sample(fc.string({ unit, minLength: 1, maxLength: 6 }), { seed: 1, numRuns: 3000 });
+    const [names, ...rows] = texts.map((text) => [text, text]);
+    const store = storeWith(
+      names.map((name) => [name, 'text']),
+      rows,
+    );
+    const [csv, json] = [(await exported(store, 'csv')).slice(1), await exported(store, 'json')];
+    const copied = await clipboardText(
+      await store.view({ table: 0 }),
+      { top: 0, bottom: 9999, left: 0, right: 1 },
+      true,
+    );
+    // As a spreadsheet reads it: a quote counts only at the start of a field.
+    const fields = (text: string, separator: string) =>
+      [...text.matchAll(new RegExp(`(?:"((?:[^"]|"")*)")?([^${separator}\r\n]*)(?:${separator}|\r\n|\r|\n)`, 'g'))].map(
+        ([, quoted = '', rest]) => quoted.replaceAll('""', '"') + rest,
+      );
+    for (const read of [fields(csv, ','), fields(`${copied}\n`, '\t')]) {
+      expect(read.map((field) => field.replaceAll("'", ''))).toEqual([names, ...rows].flat());
+      expect(read.filter((field) => /^\s*[=+\-@＝]/.test(field))).toEqual([]);
+    }
+    expect(fields(csv, ';').filter((field) => /^ *([=@＝]|[+-]a)/.test(field))).toEqual([]);
+    expect(copied.replace(/(?<=^|[\t\n])"(?:[^"]|"")*"/g, 'quoted')).not.toMatch(/(^|[\t\n]) *</);
+    expect(JSON.parse(json).map(Object.values)).toEqual(rows);
   });
 
   it('a bit is 1 or 0, as in the grid', async () => {

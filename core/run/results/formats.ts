@@ -23,7 +23,8 @@ export function quoted(text: string): string {
 
 /** Empty text is quoted, to differ from NULL. Excel splits at semicolons in much of the world. */
 const CSV_QUOTES = /^$|[",;\t\r\n]/;
-const CLIPBOARD_QUOTES = /^"|[\t\r\n]/;
+/** Excel takes pasted text that starts with a tag for HTML, in which a formula can stand anywhere. */
+const CLIPBOARD_QUOTES = /^"|^\s*<|[\t\r\n]/;
 
 function csvField(cell: Cell, column?: Column): string {
   return spreadsheetField(typeof cell === 'string' ? cell.replace(INNER_FORMULA, "$1'") : cell, column, CSV_QUOTES);

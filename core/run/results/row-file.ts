@@ -6,6 +6,13 @@ import path from 'node:path';
 const CHUNK_BYTES = 64 * 1024;
 const LINE_FEED = 10;
 
+const scratch = Buffer.allocUnsafe(4 * CHUNK_BYTES);
+
+/** Good until the next call. A new buffer for each chunk would be freed only long after its use. */
+function bufferOf(length: number): Buffer {
+  return length > scratch.length ? Buffer.allocUnsafe(length) : scratch.subarray(0, length);
+}
+
 /** A list on disk, one line of JSON for each row. Memory holds only where the rows start. */
 export class RowFile<Row> {
   count = 0;
@@ -37,7 +44,7 @@ export class RowFile<Row> {
       this.flush();
       const start = this.starts[at++]!;
       while (at < end && this.starts[at + 1]! - start <= CHUNK_BYTES) at++;
-      const bytes = Buffer.allocUnsafe(this.starts[at]! - start);
+      const bytes = bufferOf(this.starts[at]! - start);
       readSync(this.descriptor, bytes, 0, bytes.length, start);
       yield parseLines(bytes);
     }
@@ -74,7 +81,8 @@ export class RowFile<Row> {
       larger.set(this.starts);
       this.starts = larger;
     }
-    const bytes = Buffer.from(this.buffered);
+    const bytes = bufferOf(Buffer.byteLength(this.buffered));
+    bytes.write(this.buffered);
     const base = this.starts[this.written]!;
     // By position, so that a write that met a full disk can be tried again.
     for (let done = 0; done < bytes.length;)

@@ -1,10 +1,8 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Cell, Column } from '../../databases/connection';
 import { asWritten, type View } from './model';
-import { ordering, type SortKey } from './ordering';
 import type { RowFile } from './row-file';
-
-const MAX_SORTED_CHARACTERS = 500_000_000;
+import { Sorter } from './sorter';
 
 /** The rows of a view, in its order. */
 export interface Rows {
@@ -31,7 +29,9 @@ export class Table {
   async view({ sort, filter }: View): Promise<Rows> {
     const { columns } = this;
     if (!sort && !filter) {
-      return { columns, total: this.rows, read: (from, end) => this.inSequence(from, Math.min(end, this.rows)) };
+      const read: Rows['read'] = (from, end) =>
+        paced(this.file.range(this.first + from, this.first + Math.min(end, this.rows)));
+      return { columns, total: this.rows, read };
     }
     const key = JSON.stringify([sort, filter, this.rows]);
     if (this.arranged?.key !== key) this.arranged = { key, order: this.arrange(key, sort, filter) };
@@ -43,34 +43,33 @@ export class Table {
     };
   }
 
-  private inSequence(from: number, end: number): AsyncIterable<Cell[][]> {
-    return paced(this.file.range(this.first + from, this.first + end));
-  }
-
   private async arrange(viewKey: string, sort: View['sort'], filter: string | undefined): Promise<Uint32Array> {
     const wanted = filter?.toLowerCase();
-    const sorter = sort && ordering(this.columns[sort.column]!.kind);
-    const kept = new Uint32Array(this.rows);
-    const keys = new Array<SortKey>(sort ? this.rows : 0);
-    let [index, count, characters] = [0, 0, 0];
-    await breathe();
-    for await (const rows of this.inSequence(0, kept.length)) {
+    const holds = (cell: Cell, i: number): boolean =>
+      String(asWritten(cell, this.columns[i])).toLowerCase().includes(wanted!);
+    const giveWay = async (): Promise<void> => {
+      await breathe();
       if (this.arranged?.key !== viewKey) throw new Error('The sorting or the filter has changed.');
-      for (const row of rows) {
-        if (!wanted || row.some((cell, i) => String(asWritten(cell, this.columns[i])).toLowerCase().includes(wanted))) {
-          kept[count++] = index;
-          const key = sorter && (keys[index] = sorter.key(row[sort.column]!));
-          if (typeof key === 'string') characters += key.length;
+    };
+    const order = new Uint32Array(this.rows);
+    const sorter = sort && new Sorter(this.columns[sort.column]!.kind, sort.descending);
+    let [index, count] = [0, 0];
+    try {
+      for (const rows of this.file.range(this.first, this.first + order.length)) {
+        await giveWay();
+        for (const row of rows) {
+          if (!wanted || row.some(holds)) {
+            order[count++] = index;
+            sorter?.add(index, row[sort!.column]!);
+          }
+          index++;
         }
-        index++;
       }
-      if (characters > MAX_SORTED_CHARACTERS) {
-        throw new Error('This column holds more than 500 million characters. Sort it with ORDER BY.');
-      }
+      for (const steps = sorter?.sortInto(order); steps && !steps.next().done;) await giveWay();
+      return order.subarray(0, count);
+    } finally {
+      sorter?.close();
     }
-    const order = kept.subarray(0, count);
-    const direction = sort?.descending ? -1 : 1;
-    return sorter ? order.sort((a, b) => direction * sorter.compare(keys[a]!, keys[b]!)) : order;
   }
 }
 
