@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import path from 'node:path';
-import { connectSqlServer } from '../../core/databases/sqlserver/connect';
 import { messageOf } from '../../core/errors';
 import { readTextFile } from '../../core/files/text';
 import type { ScriptEvent } from '../../core/run/session';
 import { connectionOption, settingsFrom, type ConnectionOptions } from '../connection';
 import { Exit, UsageError } from '../exit';
 import { field, print } from '../output';
+import { STOP_SIGNALS } from '../signals';
 
 interface SqlOptions extends ConnectionOptions {
   file: string;
@@ -37,9 +37,9 @@ async function runScript(options: SqlOptions): Promise<void> {
     variables: options.variables && Object.fromEntries((options.variable ?? []).map(splitAssignment)),
   };
   const { TsqlSession } = await import('../../core/run/tsql/session');
-  const session = new TsqlSession(await connectSqlServer(settings));
+  const session = await TsqlSession.open(settings);
   const cancellation = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => cancellation.abort());
+  for (const signal of STOP_SIGNALS) process.once(signal, () => cancellation.abort());
   try {
     const outcome = await session.run(script, report, cancellation.signal);
     process.exitCode = STATUS[outcome];

@@ -2,4 +2,6 @@
 import { serve } from '../process/serve';
 import { scriptService } from './service';
 
-serve(scriptService);
+const CANCEL_MILLISECONDS = 3000;
+
+serve(scriptService, CANCEL_MILLISECONDS);

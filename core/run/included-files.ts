@@ -1,5 +1,5 @@
-import { realpathSync } from 'node:fs';
 import { messageOf } from '../errors';
+import { identityOf } from '../files/names';
 import { readTextFile } from '../files/text';
 import { firstFile, includeCandidates } from '../hplsql/config/locations';
 import type { Script } from './session';
@@ -19,10 +19,10 @@ export class IncludedFiles {
 
   /** Hands the file's text to `use`, which may include further files. */
   include(target: string, place: Place, use: (script: Script) => void): void {
-    const candidates = includeCandidates(target.replaceAll('\\', '/'), this.workingDirectory, place.file);
+    const candidates = includeCandidates(target, this.workingDirectory, place.file);
     const file = firstFile(candidates);
     if (!file) throw new ScriptError(`There is no file ${candidates.join(' or ')}.`, place);
-    const identity = realpathSync(file);
+    const identity = identityOf(file);
     if (this.open.includes(identity)) throw new ScriptError(`${file} includes itself.`, place);
     const text = read(file, place);
     this.characters += text.length;

@@ -1,5 +1,4 @@
 import { profileAddress } from '../databases/profiles/address';
-import { connectSqlServer } from '../databases/sqlserver/connect';
 import { LOCAL_PROFILE } from '../hplsql/config/options';
 import type { ChangeRequest, ProfileSpec, SessionSpec } from './host-protocol';
 import { commandSession } from './hplsql/command-session';
@@ -31,7 +30,7 @@ export async function openSession(spec: SessionSpec): Promise<WatchedSession> {
   const anything = ({ text }: TsqlScript): string => excerpt(text.trim());
   switch (spec.kind) {
     case 'tsql':
-      return askingFirst(new TsqlSession(await connectSqlServer(spec.settings)), firstChangeIn);
+      return askingFirst(await TsqlSession.open(spec.settings), firstChangeIn);
     case 'command':
       return askingFirst(commandSession(spec.command, spec.workingDirectory), anything);
     case 'hiveServer': {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startSandbox, type Sandbox } from '../../sandbox';
 import { etlops, startEtlops } from '../support/programs';
-import { folderWith } from './support';
+import { folderWith } from '../support/folders';
 
 let sandbox: Sandbox;
 beforeAll(async () => void (sandbox = await startSandbox()));

@@ -1,7 +1,9 @@
 import path from 'node:path';
 import { expect } from 'vitest';
 import { HiveServerSession } from '../../core/run/hplsql/hive-server-session';
-import { folderWith, script, transcript } from './support';
+import type { ScriptEvent } from '../../core/run/session';
+import { folderWith } from '../support/folders';
+import { script, transcript } from './support';
 
 /** For the suite that has a real Hive 4 running. */
 export async function expectEditorSessionOnHiveServer(definition: string) {
@@ -20,6 +22,14 @@ export async function expectEditorSessionOnHiveServer(definition: string) {
       outcome: 'failed',
       errors: [{ file: path.join(folder, 'bad.sql'), line: 3 }],
     });
+    const cancel = new AbortController();
+    const slow = script("PRINT 'begun'; SELECT reflect('java.lang.Thread', 'sleep', CAST(20000 AS BIGINT));");
+    const onEvent = (event: ScriptEvent) => 'text' in event && event.text === 'begun' && cancel.abort();
+    expect(await transcript(session, slow, { signal: cancel.signal, onEvent })).toMatchObject({
+      outcome: 'unknown',
+      errors: [{ text: expect.stringContaining('may still finish') }],
+    });
+    expect(session.state().lost).toBe(true);
   } finally {
     await session.close();
   }

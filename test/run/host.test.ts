@@ -6,7 +6,8 @@ import { Child } from '../../core/process/child';
 import type { ScriptService } from '../../core/run/service';
 import { startSandbox, type Sandbox } from '../../sandbox';
 import { dist } from '../support/paths';
-import { folderWith, script } from './support';
+import { folderWith } from '../support/folders';
+import { script } from './support';
 
 let host: Child<ScriptService>;
 let sandbox: Sandbox;
@@ -70,7 +71,8 @@ it('says why a script that quits has failed', async () => {
 it('Show SQL leaves no trace', async () => {
   const folder = folderWith();
   const run = await open('showSql', folder);
-  const { outcome, texts } = await run(`HOST 'mkdir made'; CREATE TABLE t (n INT); COPY t TO out.txt;
+  const { outcome, texts } =
+    await run(`HOST 'node -e fs.mkdirSync(process.argv[1]) made'; CREATE TABLE t (n INT); COPY t TO out.txt;
     DECLARE f UTL_FILE.FILE_TYPE = UTL_FILE.FOPEN('.', 'log.txt', 'w'); UTL_FILE.PUT_LINE(f, 'x'); UTL_FILE.FCLOSE(f);`);
   expect([outcome, readdirSync(folder)]).toEqual(['succeeded', []]);
   expect(texts.join('\n')).toContain('CREATE TABLE');

@@ -4,7 +4,8 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { createHplsqlSession } from '../../core/hplsql/session';
 import { commandSession } from '../../core/run/hplsql/command-session';
 import { describeProcedure, procedureCall } from '../../core/run/procedure-call';
-import { folderWith, script, transcript } from './support';
+import { folderWith } from '../support/folders';
+import { script, transcript } from './support';
 
 describe('running a procedure', () => {
   const text = `PRINT 'top level';

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { planBatches } from '../../core/run/tsql/sqlcmd';
-import { folderWith, script } from './support';
+import { folderWith } from '../support/folders';
+import { script } from './support';
 
 const texts = (text, extra?) => planBatches(script(text, extra)).map(({ sql }) => sql.text.trim());
 const failure = (text, extra?) => {

@@ -1,20 +1,6 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import path from 'node:path';
-import { onTestFinished } from 'vitest';
 import type { Cell } from '../../core/databases/connection';
 import type { Script, ScriptEvent, ScriptSession } from '../../core/run/session';
-
-/** A folder with these files, for the length of one test. */
-export function folderWith(files: Record<string, string | Uint8Array> = {}) {
-  const folder = realpathSync(mkdtempSync(path.join(tmpdir(), 'etlops-run-')));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
-    writeFileSync(path.join(folder, name), content);
-  }
-  return folder;
-}
 
 export function script<Extra extends object>(text: string, extra?: Extra) {
   return { text, firstLine: 1, workingDirectory: tmpdir(), ...extra };

@@ -1,5 +1,4 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
-import { connectSqlServer } from '../../core/databases/sqlserver/connect';
 import { parseConnectionString } from '../../core/databases/sqlserver/connection-string';
 import { describeProcedure, procedureCall } from '../../core/run/procedure-call';
 import { TsqlSession } from '../../core/run/tsql/session';
@@ -15,7 +14,7 @@ beforeAll(async () => {
 });
 beforeEach(async () => {
   sent = [];
-  session = new TsqlSession(await connectSqlServer(parseConnectionString(sandbox.connectionString)));
+  session = await TsqlSession.open(parseConnectionString(sandbox.connectionString));
   sent = [];
 });
 afterEach(() => session.close());
@@ -106,7 +105,7 @@ describe('a session', () => {
 describe('values', () => {
   it("mean the same under any language, while literals follow the login's own", async () => {
     const { connectionString } = await sandbox.addLogin({ name: 'dutch', language: 'Dutch' });
-    const dutch = new TsqlSession(await connectSqlServer(parseConnectionString(connectionString)));
+    const dutch = await TsqlSession.open(parseConnectionString(connectionString));
     const values = { '@day': { type: 'datetime', value: '2024-03-04' } };
     const { rows } = await transcript(
       dutch,
@@ -131,19 +130,35 @@ describe('values', () => {
     expect(sent.join()).not.toMatch(/DROP|922337/);
   });
 
-  it('never leave later batches in another database than USE named', async () => {
-    const values = { '@a': { type: 'int', value: '1' } };
-    expect((await run('PRINT @a\nUSE SSISDB\nGO\nSELECT DB_NAME()', { values })).errors).toMatchObject([
-      { line: 2, text: expect.stringContaining('Put GO after it') },
-    ]);
-    expect(sent).toEqual([]);
-    expect((await run('USE SSISDB; SELECT DB_NAME(), @a', { values })).rows).toEqual([['SSISDB', 1]]);
-    expect((await run('USE SSISDB\nGO\nPRINT @a\nGO\nSELECT DB_NAME()', { values })).rows).toEqual([['SSISDB']]);
+  it('leave temporary tables, options, USE and a transaction to later batches', async () => {
+    const values = { '@a': { type: 'nvarchar(max)', value: "o'clock" }, '@d': { type: 'datetime', value: null } };
+    const batches = [
+      'SELECT @a AS a, @d AS d INTO #kept',
+      'INSERT #kept VALUES (@a, @d)\nGO 2',
+      'SET DATEFIRST 3; PRINT @a',
+      'BEGIN TRAN; PRINT @a',
+      'USE SSISDB; PRINT @a',
+      "SELECT COUNT(*), MAX(a), MAX(d), @@DATEFIRST, DB_NAME(), @@TRANCOUNT, OBJECT_ID('tempdb..#etlops_values') FROM #kept",
+    ];
+    const { errors, rows } = await run(batches.join('\nGO\n'), { values });
+    expect([errors, rows]).toEqual([[], [[3, "o'clock", null, 3, 'SSISDB', 1, null]]]);
+    expect(sent.join()).not.toContain('clock');
+    expect((await run('ROLLBACK; PRINT @a', { values })).errors).toEqual([]);
   });
 
-  it('explain the error of a transaction that they leave open', async () => {
-    const { errors } = await run('BEGIN TRAN; PRINT @a', { values: { '@a': { type: 'int', value: '1' } } });
-    expect([errors[0]!.text, session.state().inTransaction]).toEqual([expect.stringContaining('undoes nothing'), true]);
+  it('are new after a batch that did not compile', async () => {
+    const given = (value: string) => ({ values: { '@a': { type: 'int', value } } });
+    expect((await run('\nSELECT @a INTO #t FROM', given('1'))).errors).toMatchObject([{ line: 2 }]);
+    expect((await run('SELECT @a AS a INTO #t; SELECT a FROM #t', given('2'))).rows).toEqual([[2]]);
+  });
+
+  it('reach a batch that only the server may understand, unless it defines a routine', async () => {
+    const values = { '@a': { type: 'int', value: '1' }, '@b': { type: 'int', value: '2' } };
+    await run(":on error ignore\nNEW SYNTAX @A, '@b', @c, @A\nGO\nCREATE PROC p @a int AS NEW SYNTAX @a", { values });
+    expect(sent.filter((sql) => sql.includes('NEW SYNTAX')).map((sql) => sql.match(/DECLARE \S+/g))).toEqual([
+      ['DECLARE @A'],
+      null,
+    ]);
   });
 
   it('keep line numbers', async () => {

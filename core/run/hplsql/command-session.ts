@@ -1,14 +1,9 @@
-import spawn from 'cross-spawn';
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { createInterface } from 'node:readline';
-import type { Readable } from 'node:stream';
-import { messageOf } from '../../errors';
-import type { ScriptEvent, ScriptOutcome, ScriptSession, ScriptSink } from '../session';
+import { runProgram } from '../../process/program';
+import type { ScriptOutcome, ScriptSession, ScriptSink } from '../session';
 import type { StitchedText } from '../stitched-text';
 import { apacheMessage } from './apache-messages';
 import { inlineIncludes } from './inline-includes';
@@ -27,50 +22,36 @@ export function commandSession(command: string[], workingDirectory: string): Scr
       const file = path.join(tmpdir(), `etlops-${randomUUID()}.sql`);
       await writeFile(file, whole.text, { flag: 'wx', mode: 0o600 });
       const withFile = command.map((argument) => (argument === FILE_ARGUMENT ? file : argument));
-      return runCommand(withFile, workingDirectory, whole, sink, signal).finally(() => rm(file, { force: true }));
+      // On Windows a program that was stopped may still have it open.
+      const remove = (): Promise<void> => rm(file, { recursive: true, maxRetries: 10 }).catch(() => {});
+      return runCommand(withFile, workingDirectory, whole, sink, signal).finally(remove);
     },
     close: async () => {},
   };
 }
 
 async function runCommand(
-  [program = '', ...args]: string[],
+  command: string[],
   cwd: string,
   script: StitchedText,
   sink: ScriptSink,
   signal?: AbortSignal,
 ): Promise<ScriptOutcome> {
-  // Node's own spawn cannot start a .cmd file, which is what hplsql is on Windows.
-  const child = spawn(program, args, { cwd, windowsHide: true }) as ChildProcessWithoutNullStreams;
-  try {
-    await once(child, 'spawn');
-  } catch (error) {
-    throw new Error(`The program ${program} cannot be started: ${messageOf(error)}.`, { cause: error });
-  }
   let complained = false;
-  const relay = async (stream: Readable, read: (text: string) => ScriptEvent): Promise<void> => {
-    for await (const line of createInterface({ input: stream, crlfDelay: Infinity, signal })) {
-      const event = read(line);
+  const status = await runProgram(command, {
+    cwd,
+    input: script.text,
+    signal,
+    onLine(text, stream) {
+      const event = stream === 'stderr' ? apacheMessage(text, script) : ({ kind: 'message', text } as const);
       complained ||= event.kind === 'error';
-      await sink(event);
-    }
-  };
-  const stop = (): void => void child.kill();
-  signal?.addEventListener('abort', stop);
-  if (signal?.aborted) stop();
-  // A program that ends without reading its input is judged by its status.
-  child.stdin.on('error', () => {}).end(script.text);
-  const [[status]] = (await Promise.all([
-    once(child, 'exit'),
-    relay(child.stdout, (text) => ({ kind: 'message', text })),
-    relay(child.stderr, (text) => apacheMessage(text, script)),
-  ])) as [[number | null], void, void];
-  signal?.removeEventListener('abort', stop);
-
-  if (status === 0 && !signal?.aborted) return complained ? 'failed' : 'succeeded';
-  const ending = signal?.aborted || status === null ? 'was stopped' : `ended with status ${status}`;
-  const unknown = signal?.aborted || status === null || status === SSH_FAILED;
+      return sink(event);
+    },
+  });
+  if (status === 0) return complained ? 'failed' : 'succeeded';
+  const ending = status === null ? 'was stopped' : `ended with status ${status}`;
+  const unknown = status === null || status === SSH_FAILED;
   const caution = unknown ? ' What it started on another machine may still be running.' : '';
-  await sink({ kind: 'error', text: `${program} ${ending}.${caution}` });
+  await sink({ kind: 'error', text: `${command[0]} ${ending}.${caution}` });
   return unknown ? 'unknown' : 'failed';
 }

@@ -9,7 +9,8 @@ import { inlineIncludes } from './inline-includes';
 /** PRINT comes as lines of the server's log, at this level. */
 const LOG_LEVEL = /^INFO {2}: /;
 const STACK_LINE = /^\t(at |\.\.\. \d+ more)/;
-const CANCELLED = 'HiveServer2 cannot cancel a script, so its session was closed. The script may still be running.';
+const CANCELLED =
+  'HiveServer2 cannot cancel a script, so its session was closed. That keeps it from starting more SQL, but the statement that was running may still finish.';
 
 /** Hands each script to the interpreter inside HiveServer2, which keeps variables for as long as the connection lasts. */
 export class HiveServerSession implements ScriptSession {

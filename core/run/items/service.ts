@@ -1,14 +1,12 @@
 /** Runs a script for one item of a queue. Each item has a new session, so nothing carries over to the next. */
 import type { Cell } from '../../databases/connection';
-import { connectSqlServer } from '../../databases/sqlserver/connect';
 import type { SqlServerSettings } from '../../databases/sqlserver/settings';
 import { createHplsqlSession } from '../../hplsql/session';
 import { hasPassed, type Deadlines } from '../../process/deadline';
-import { endAt, signalGroup } from '../../process/orphan';
+import { endAt } from '../../process/orphan';
 import type { Emit } from '../../process/protocol';
+import { signalGroup } from '../../process/tree';
 import type { Script, ScriptEvent, ScriptOutcome, ScriptSink } from '../session';
-import { TsqlSession } from '../tsql/session';
-import { checkScript } from './check';
 
 export type ItemScript = Script & { file: string; workingDirectory: string } & (
     { dialect: 'tsql' } | { dialect: 'hplsql'; siteFile?: string; profile?: string }
@@ -126,7 +124,7 @@ async function openSession(
       close: () => session.close(),
     };
   }
-  const session = new TsqlSession(await connectSqlServer(settings!));
+  const session = await (await import('../tsql/session')).TsqlSession.open(settings!);
   const values = {
     '@assignment': { type: 'nvarchar(max)', value: assignment },
     '@work_id': { type: 'bigint', value: id },
@@ -159,7 +157,7 @@ function textOf(event: ScriptEvent): string | undefined {
 }
 
 export const itemService = {
-  check: checkScript,
+  check: async (script: ItemScript) => (await import('./check')).checkScript(script),
   extend: async (deadlines: Deadlines) => extend(deadlines),
   run,
 };

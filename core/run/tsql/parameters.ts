@@ -1,10 +1,11 @@
 /** Undeclared `@variables` and `?` markers, as in SQL copied from an Execute SQL Task. */
 import type { QueryParameter } from '../../databases/connection';
 import type { Call, Node, Script as Tree, Span } from '../../syntax/ast';
+import { tokenize } from '../../syntax/lexer';
 import { parseTsql } from '../../syntax/tsql';
 import { walk } from '../../syntax/walk';
 import { checkValue, isSecret, parseType, type Input, type TypedValue, type Values } from '../inputs';
-import { countLineEnds } from '../stitched-text';
+import { isDefinition } from './definitions';
 import { planBatches, type SqlcmdScript } from './sqlcmd';
 
 interface Slot extends Input {
@@ -22,13 +23,16 @@ interface Needs {
   calls: Call[];
   /** Written as `{call p(?)}`, for an ODBC connection. */
   odbcCalls: Call[];
-  /** Where its first USE starts. */
-  use?: number;
+  /** It may do something that must outlast it, which sp_executesql would undo or complain of. */
+  lasts: boolean;
 }
 
 /** For a call that is written here and not by the user. */
 export const RETURN_CODE = '@etlops_return';
 const MARKER_PREFIX = '@etlops_marker_';
+const VALUES_TABLE = '#etlops_values';
+/** Beside SET options. A match in a comment or a string only costs two round trips. */
+const LASTING = /#|\b(USE|TRAN|TRANSACTION|COMMIT|ROLLBACK|EXEC(UTE)?\s+AS|REVERT|SETUSER)\b/i;
 
 /** What has to be asked before the script can run. A DECLARE above the selection gives the type. */
 export function inputsOf(script: SqlcmdScript): Input[] {
@@ -56,21 +60,29 @@ function declaredTypes({ statements, text }: Tree): Map<string, string> {
   return types;
 }
 
-/** Gives a function to call on each batch in turn, since markers are numbered through the whole script. */
-function needsFinder(): (sql: string) => Needs {
+/**
+ * Gives a function to call on each batch in turn, since markers are numbered through the whole script. The server may
+ * accept a batch that our parser does not. Nothing is asked for such a one, but it gets the `given` variables that it names.
+ */
+function needsFinder(given: Values = {}): (sql: string) => Needs {
   let markerCount = 0;
   return (sql) => {
-    const needs: Needs = { slots: [], markers: [], calls: [], odbcCalls: [] };
-    if (!/[@?]/.test(sql)) return needs;
+    const needs: Needs = { slots: [], markers: [], calls: [], odbcCalls: [], lasts: LASTING.test(sql) };
+    if (!/[@?]/.test(sql) || isDefinition(sql)) return needs;
     const tree = parseTsql(sql);
-    // The server explains a broken batch best, and a definition cannot take parameters.
-    if (tree.errors.length > 0 || tree.statements.some(isDefinition)) return needs;
     const declared = declaredTypes(tree);
+    if (tree.errors.length > 0) {
+      const names = variablesIn(sql).filter(
+        (name) => Object.hasOwn(given, name.toLowerCase()) && !declared.has(name.toLowerCase()),
+      );
+      const slots = names.map((name) => ({ name, variable: name, output: false, returnCode: false }));
+      return { ...needs, slots, lasts: true };
+    }
     const slots = new Map<string, Slot>();
     walk(tree.statements, (node, parent) => {
       if (node.kind === 'call' && !parent && !node.result) needs.calls.push(node);
       if (node.kind === 'call' && sql[node.start] === '{') needs.odbcCalls.push(node);
-      if (node.kind === 'use') needs.use ??= node.start;
+      if (node.kind === 'setOption') needs.lasts = true;
       if (node.kind !== 'marker' && node.kind !== 'variable') return;
       const name = node.kind === 'marker' ? `?${++markerCount}` : node.name;
       const key = name.toLowerCase();
@@ -92,8 +104,15 @@ function nameGivenTo(sql: string, { start }: Span): string {
   return /\b(\w+)[\]"]?\s*=\s*$/.exec(sql.slice(Math.max(start - 100, 0), start))?.[1] ?? '';
 }
 
-function isDefinition(node: Node): boolean {
-  return node.kind === 'routine' || node.kind === 'createView';
+/** Each once, as it is written. */
+function variablesIn(sql: string): string[] {
+  const { count, starts, ends } = tokenize(sql, 'tsql').tokens;
+  const names = new Map<string, string>();
+  for (let i = 0; i < count; i++) {
+    const name = sql[starts[i]!] === '@' && sql.slice(starts[i], ends[i]);
+    if (name) names.set(name.toLowerCase(), name);
+  }
+  return [...names.values()];
 }
 
 function isAssigned(node: Node, parent: Node | undefined): boolean {
@@ -111,16 +130,19 @@ function isAssigned(node: Node, parent: Node | undefined): boolean {
   }
 }
 
-export interface BoundBatch {
+interface Statement {
   sql: string;
   parameters?: QueryParameter[];
-  /** The one-based line of a USE that ends with the batch, as it does inside sp_executesql. */
-  passingUse?: number;
+}
+
+export interface BoundBatch extends Statement {
+  /** Sent first, each time. */
+  preparation?: Statement[];
 }
 
 /** Gives a function that binds `values` to each batch in turn. Lines keep their numbers. */
 export function binder(values: Values): (sql: string) => BoundBatch {
-  const findNeeds = needsFinder();
+  const findNeeds = needsFinder(values);
   return (sql) => {
     const needs = findNeeds(sql);
     const slots = needs.slots.filter((slot) => slot.returnCode || Object.hasOwn(values, slot.name.toLowerCase()));
@@ -128,7 +150,7 @@ export function binder(values: Values): (sql: string) => BoundBatch {
   };
 }
 
-function bind(sql: string, { slots, markers, calls, odbcCalls, use }: Needs, values: Values): BoundBatch {
+function bind(sql: string, { slots, markers, calls, odbcCalls, lasts }: Needs, values: Values): BoundBatch {
   const parameters: QueryParameter[] = [];
   const declarations: string[] = [];
   const outputs: string[] = [];
@@ -143,7 +165,10 @@ function bind(sql: string, { slots, markers, calls, odbcCalls, use }: Needs, val
       checkValue(typed, 'tsql');
       const parameter = `etlops_value_${parameters.length + 1}`;
       parameters.push({ name: parameter, type: 'nvarchar(max)', value: typed.value });
-      declarations.push(`DECLARE ${variable} ${typed.type} = ${converted(`@${parameter}`, typed)};`);
+      const source = lasts
+        ? `(SELECT content FROM ${VALUES_TABLE} WHERE number = ${parameters.length})`
+        : `@${parameter}`;
+      declarations.push(`DECLARE ${variable} ${typed.type} = ${converted(source, typed)};`);
     }
     if (output) show(variable, name === RETURN_CODE ? 'Return code' : returnCode ? `Return code (${name})` : name);
   }
@@ -162,8 +187,18 @@ function bind(sql: string, { slots, markers, calls, odbcCalls, use }: Needs, val
     from = end;
   }
   const report = outputs.length > 0 ? `\nSELECT ${outputs.join(', ')};` : '';
-  const passingUse = use !== undefined && parameters.length > 0 ? 1 + countLineEnds(sql.slice(0, use)) : undefined;
-  return { sql: `${declarations.join(' ')} ${body}${sql.slice(from)}${report}`, parameters, passingUse };
+  const rest = `${body}${sql.slice(from)}${report}`;
+  if (!lasts || parameters.length === 0) return { sql: `${declarations.join(' ')} ${rest}`, parameters };
+  return { sql: `${declarations.join(' ')} DROP TABLE ${VALUES_TABLE}; ${rest}`, preparation: stored(parameters) };
+}
+
+/** Only a batch without parameters runs in the session's own scope, so its values go ahead of it into a table. */
+function stored(parameters: QueryParameter[]): Statement[] {
+  // A batch that failed to compile has left the table. SET ROWCOUNT could cut an INSERT of several rows short.
+  const create = `IF OBJECT_ID('tempdb..${VALUES_TABLE}') IS NOT NULL DROP TABLE ${VALUES_TABLE};
+    CREATE TABLE ${VALUES_TABLE} (number int NOT NULL, content nvarchar(max) NULL);`;
+  const inserts = parameters.map(({ name }, i) => `INSERT ${VALUES_TABLE} VALUES (${i + 1}, @${name});`);
+  return [{ sql: create }, { sql: inserts.join('\n'), parameters }];
 }
 
 /** Turns `{? = call p(?)}` into `EXEC ? = p ?`, as an ODBC driver would before the server saw it. */

@@ -1,11 +1,14 @@
 import { DatabaseError } from '../../databases/connection';
 import { query } from '../../databases/query';
+import { connectSqlServer } from '../../databases/sqlserver/connect';
 import type { SqlServerConnection } from '../../databases/sqlserver/linked-connection';
+import type { SqlServerSettings } from '../../databases/sqlserver/settings';
 import { messageOf } from '../../errors';
 import { tokenize } from '../../syntax/lexer';
 import type { Values } from '../inputs';
 import type { ScriptEvent, ScriptOutcome, ScriptSession, ScriptSink, SessionState } from '../session';
-import { countLineEnds, refusal, ScriptError } from '../stitched-text';
+import { countLineEnds, refusal } from '../stitched-text';
+import { isDefinition } from './definitions';
 import { binder, type BoundBatch } from './parameters';
 import { planBatches, type PlannedBatch, type SqlcmdScript } from './sqlcmd';
 
@@ -18,16 +21,16 @@ type ReadyBatch = PlannedBatch & { bound: BoundBatch };
 
 const TRANSACTION_ENDED =
   'The transaction that was open before this run has ended. Unless the script committed it, it was rolled back.';
-const UNBALANCED_TRANSACTION = 266;
-const UNBALANCED_ADVICE =
-  ' This error undoes nothing. It comes when a batch with values only begins or only ends a transaction: ' +
-  'give BEGIN TRANSACTION, COMMIT or ROLLBACK a batch of its own, with GO.';
 
 /** Lives and dies with one connection. A new one would be outside the transaction, and in another database. */
 export class TsqlSession implements ScriptSession<TsqlScript> {
   private known: Pick<SessionState, 'inTransaction' | 'database'> = { inTransaction: false };
 
-  constructor(private readonly connection: SqlServerConnection) {}
+  private constructor(private readonly connection: SqlServerConnection) {}
+
+  static async open(settings: SqlServerSettings): Promise<TsqlSession> {
+    return new TsqlSession(await connectSqlServer(settings));
+  }
 
   /** As it was after the last run. */
   state(): SessionState {
@@ -39,7 +42,6 @@ export class TsqlSession implements ScriptSession<TsqlScript> {
     try {
       const bind = script.values ? binder(script.values) : (sql: string): BoundBatch => ({ sql });
       batches = planBatches(script).map((batch) => ({ ...batch, bound: bind(batch.sql.text) }));
-      batches.slice(0, -1).forEach(refusePassingUse);
       if (!this.connection.isOpen()) throw new Error("The session's connection was lost.");
     } catch (error) {
       await sink(refusal(error));
@@ -85,6 +87,8 @@ export class TsqlSession implements ScriptSession<TsqlScript> {
     const { bound } = batch;
     let outcome: ScriptOutcome = 'succeeded';
     try {
+      for (const { sql, parameters } of bound.preparation ?? [])
+        await query(this.connection, sql, { parameters, signal });
       for await (const event of this.connection.execute(bound.sql, { parameters: bound.parameters, signal })) {
         if (event.kind === 'error') outcome = 'failed';
         await sink(event.kind === 'error' ? serverError(event.error, batch) : event);
@@ -111,27 +115,13 @@ export class TsqlSession implements ScriptSession<TsqlScript> {
   }
 }
 
-function refusePassingUse({ sql, bound }: ReadyBatch): void {
-  if (bound.passingUse === undefined) return;
-  throw new ScriptError(
-    'A USE ends with its batch when that has values, so the later batches would run in another database. Put GO after it.',
-    sql.placeOf(bound.passingUse)!,
-  );
-}
-
-function serverError({ message, details }: DatabaseError, { sql, bound }: ReadyBatch): ScriptEvent {
+function serverError({ message, details }: DatabaseError, { sql }: ReadyBatch): ScriptEvent {
   const { number, severity, procedure, line = 1 } = details;
-  const elsewhere = procedure !== undefined && !definesRoutine(sql.text);
+  // An error in a definition names the routine too, but counts its lines from the start of the batch.
+  const elsewhere = procedure !== undefined && !isDefinition(sql.text);
   const facts = [`error ${number}`, `severity ${severity}`, ...(elsewhere ? [`line ${line} of ${procedure}`] : [])];
   const place = sql.placeOf(elsewhere ? lineThatCalls(procedure, sql.text) : line);
-  const advice = number === UNBALANCED_TRANSACTION && !procedure && bound.parameters?.length ? UNBALANCED_ADVICE : '';
-  return { kind: 'error', text: `${message} (${facts.join(', ')})${advice}`, ...place };
-}
-
-/** An error in a definition names the routine too, but counts its lines from the start of the batch. */
-function definesRoutine(sql: string): boolean {
-  const words = tokenize(sql, 'tsql').tokens.values.slice(0, 4).join(' ');
-  return /^(CREATE OR ALTER|CREATE|ALTER) (PROC|PROCEDURE|FUNCTION|TRIGGER|VIEW)\b/.test(words);
+  return { kind: 'error', text: `${message} (${facts.join(', ')})`, ...place };
 }
 
 /** The first line that names the procedure, or else the first line with code. */
