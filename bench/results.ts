@@ -127,7 +127,7 @@ async function measure(
   await code.page.locator('.codelens-decoration a').first().waitFor();
   await sleep(3000);
   const idle = residentMegabytes(code.home);
-  await code.command('ETL Ops: Run File');
+  await code.command('ETL Ops: Run Script');
   await code.answer('Password for', password);
   const page = await code.webview('results');
   await page.locator('.status[data-outcome="succeeded"]').waitFor();

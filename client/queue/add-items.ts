@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { addItems } from '../../core/queue/add';
-import { fromDates, fromLines, fromNumbers, fromQuery } from '../../core/queue/assignments';
+import { fromCommas, fromDates, fromLines, fromNumbers, fromQuery } from '../../core/queue/assignments';
 import { items } from '../../core/queue/states';
 import { plain, withoutIcons } from '../ui/errors';
+import { withCancel } from '../ui/progress';
 import { ask, pick } from '../ui/prompts';
 import type { Source } from './source';
 import type { QueueArgument, QueueView } from './view';
@@ -45,16 +46,11 @@ function ways(source: Source): (vscode.QuickPickItem & { read(): Promise<Assignm
     read(await ask({ title, prompt, value }, read));
   const editor = vscode.window.activeTextEditor;
   const selected = editor && !editor.selection.isEmpty ? editor.document.getText(editor.selection) : undefined;
-  const split = (text: string): string[] =>
-    text
-      .split(',')
-      .map((each) => each.trim())
-      .filter(Boolean);
   return [
     {
       label: '$(list-flat) A List',
       description: 'typed, with commas',
-      read: typed('Assignments, with commas between them', '', split),
+      read: typed('Assignments, with commas between them', '', fromCommas),
     },
     {
       label: '$(clippy) The Lines on the Clipboard',
@@ -75,16 +71,7 @@ function ways(source: Source): (vscode.QuickPickItem & { read(): Promise<Assignm
       description: withoutIcons(`on ${source.target.name}`),
       async read() {
         const statement = await ask({ title, prompt: 'A query with one column: the assignments', value: selected });
-        const progress = {
-          location: vscode.ProgressLocation.Notification,
-          title: 'Running the query',
-          cancellable: true,
-        };
-        return vscode.window.withProgress(progress, (_, token) => {
-          const cancel = new AbortController();
-          token.onCancellationRequested(() => cancel.abort(new vscode.CancellationError()));
-          return fromQuery(source.link.database, statement, cancel.signal);
-        });
+        return withCancel('Running the query', (signal) => fromQuery(source.link.database, statement, signal));
       },
     },
   ];

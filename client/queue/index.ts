@@ -5,9 +5,10 @@ import { registerCommands } from '../ui/commands';
 import { Tree } from '../ui/tree';
 import type { QueueView } from './view';
 
+const ON_ROWS = ['showQueueItem', 'showQueueItemExecution', 'releaseItems', 'retryItems', 'markItemsDone'] as const;
 const COMMANDS = [
-  ...(['setUpQueue', 'mapQueueTable', 'addQueueItems', 'showQueueItem', 'showQueueItemExecution'] as const),
-  ...(['releaseItems', 'retryItems', 'markItemsDone', 'resetGroup'] as const),
+  ...ON_ROWS,
+  ...(['setUpQueue', 'mapQueueTable', 'addQueueItems', 'resetGroup'] as const),
   ...(['drainGroup', 'pauseDrain', 'resumeDrain', 'setDrainParallel', 'stopDrain', 'showDrainOutput'] as const),
 ];
 
@@ -30,8 +31,9 @@ export function registerQueue(
   const handlers = COMMANDS.map((name) => [
     name,
     async (row: never, rows: never) => {
-      // What VS Code passes for a row that it is just replacing.
-      if (row === null) throw new Error('That row was being refreshed. Try again.');
+      // VS Code passes nothing for a row that it is just replacing.
+      const isStale = [row, ...(rows ?? [])].some((each) => !each);
+      if (isStale && ON_ROWS.some((each) => each === name)) throw new Error('That row was being refreshed. Try again.');
       return (await view()).commands[name](row, rows);
     },
   ]);

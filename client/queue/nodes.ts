@@ -48,8 +48,6 @@ export function groupLabel(name: string | null): string {
 
 /** The top row. It starts collapsed, so that showing the view connects to nothing. */
 export class SourceNode extends TreeNode {
-  readAhead: TreeNode[] | undefined;
-
   constructor(
     readonly source: Source,
     private readonly fetch: (node: SourceNode) => Promise<TreeNode[]>,
@@ -62,10 +60,8 @@ export class SourceNode extends TreeNode {
     this.contextValue = 'queue';
   }
 
-  override async children(): Promise<TreeNode[]> {
-    const { readAhead } = this;
-    this.readAhead = undefined;
-    return readAhead ?? this.fetch(this);
+  override children(): Promise<TreeNode[]> {
+    return this.fetch(this);
   }
 }
 

@@ -20,6 +20,7 @@ export async function setUp(view: QueueView, row: QueueArgument): Promise<void> 
   const source = await view.chooseSource(row, title);
   await source.target.server?.signIn();
   const setup = await planSetup(source.link, source.mapping);
+  if (setup.advice) void vscode.window.showWarningMessage(plain(setup.advice));
   if (setup.missing.length === 0)
     return void vscode.window.showInformationMessage(plain(`The queue on ${source.name} lacks nothing.`));
   const missing = new Intl.ListFormat('en').format(setup.missing);

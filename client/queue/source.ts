@@ -48,15 +48,11 @@ export class Source {
     return (this.opened ??= new Link(this.place.database()));
   }
 
-  /** For the rows of the view. */
-  find(): Promise<Queue | undefined> {
-    return findQueue(this.link, this.mapping, true);
-  }
-
   /** For the start of a command. */
   async open(): Promise<Queue> {
     await this.target.server?.signIn();
     const queue = await findQueue(this.link, this.mapping);
+    await queue?.requireKnownFormat();
     if (queue) return queue;
     throw new RemediableError(`${this.name} has no work queue.`, [
       { title: 'Create Queue', command: 'etlops.setUpQueue', arguments: [this.key] },

@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import { countGroups } from '../../core/queue/browse';
 import { Pace } from '../../core/queue/pace';
+import { findQueue } from '../../core/queue/queue';
 import { describeCounts } from '../../core/queue/states';
 import type { Servers } from '../connections/servers';
 import type { Executions } from '../executions/executions';
@@ -16,7 +17,6 @@ import { DrainNode, Drains } from './drains';
 import type { QueueCommand } from './index';
 import { showItem, showItemExecution } from './item-details';
 import { groupLabel, GroupNode, OfferNode, SourceNode, type ItemNode } from './nodes';
-import { Refresher } from './refresher';
 import { repairRows, resetGroups, type RepairRow } from './repairs';
 import { mapTable, setUp } from './set-up';
 import { listSources, type Source } from './source';
@@ -40,7 +40,6 @@ export class QueueView {
   readonly marks: ProductionMarks;
   readonly documents: TextDocuments;
   readonly drains = new Drains((source) => this.refresh(source));
-  private readonly refresher: Refresher;
   private nodes: SourceNode[] = [];
   private readonly watches = new Map<string, Watch>();
 
@@ -69,7 +68,6 @@ export class QueueView {
     readonly executions: Executions,
     onDidRunScript: vscode.Event<unknown>,
   ) {
-    this.refresher = new Refresher(tree);
     this.marks = new ProductionMarks(context.globalState);
     this.documents = new TextDocuments(context, 'etlops-queue');
     const refreshAll = (): void => tree.refresh();
@@ -97,7 +95,7 @@ export class QueueView {
   }
 
   refresh({ key }: Source): void {
-    for (const node of this.nodes) if (node.source.key === key) this.refresher.refresh(node, () => this.rowsOf(node));
+    for (const node of this.nodes) if (node.source.key === key) this.tree.refresh(node);
   }
 
   reveal(source: Source): void {
@@ -142,7 +140,7 @@ export class QueueView {
     const began = performance.now();
     let groups: GroupNode[] = [];
     try {
-      const queue = await source.find();
+      const queue = await findQueue(source.link, source.mapping);
       if (!queue) {
         return [
           new OfferNode(

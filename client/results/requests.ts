@@ -2,6 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { fileOf, nameOf, workingDirectoryOf } from '../scripts/documents';
 import { plain } from '../ui/errors';
+import { withCancel } from '../ui/progress';
 import type { PageRequests } from './protocol';
 import type { Run } from './run';
 import type { ValueViewer } from './value-viewer';
@@ -55,16 +56,6 @@ async function askFile(script: vscode.Uri, extension: string): Promise<string> {
   return file;
 }
 
-function saving<T>(file: string, work: (signal: AbortSignal) => Promise<T>): Thenable<T> {
-  const title = plain(`Saving ${path.basename(file)}`);
-  return vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Notification, title, cancellable: true },
-    (_, token) => {
-      const controller = new AbortController();
-      token.onCancellationRequested(() => controller.abort());
-      return work(controller.signal).catch((error: unknown) => {
-        throw token.isCancellationRequested ? new vscode.CancellationError() : error;
-      });
-    },
-  );
+function saving<T>(file: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  return withCancel(`Saving ${path.basename(file)}`, work);
 }

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { messageOf } from '../../core/errors';
 import type { Suggestion } from '../../core/packages/diagram/task-sql';
 import { checkValue, isSecret, parseType, type Input, type TypedValue, type Values } from '../../core/run/inputs';
-import { plain } from '../ui/errors';
+import { withoutIcons } from '../ui/errors';
 import { ask, pick } from '../ui/prompts';
 
 const REMEMBERED = 'etlops.values';
@@ -88,7 +88,7 @@ function askValue(
     try {
       return void checkValue({ type, value }, dialect);
     } catch (error) {
-      return messageOf(error);
+      return withoutIcons(messageOf(error));
     }
   };
   const asNull = button('circle-slash', 'NULL', { type, value: null });
@@ -99,7 +99,7 @@ function askValue(
 
   const box = vscode.window.createInputBox();
   box.title = `${heading}: ${name} ${type}${input.output ? ' OUTPUT' : ''}`;
-  box.prompt = plain(
+  box.prompt = withoutIcons(
     mapped ? `Value of ${name}, mapped to ${mapped.source}. ${mapped.doubt ?? ''}` : `Value of ${name}`,
   );
   box.placeholder = blank.tooltip;

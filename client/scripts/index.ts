@@ -37,7 +37,13 @@ export function registerScripts(
   const update = (): void => {
     statusBar.update();
     void metadata.update();
-    void vscode.commands.executeCommand('setContext', 'etlops.running', activeEditor()?.work !== undefined);
+    const contexts = {
+      running: activeEditor()?.work !== undefined,
+      anyScriptRunning: editors.all.some(({ work }) => work),
+      transactionOpen: editors.all.some(({ session }) => session?.state.inTransaction),
+    };
+    for (const [name, value] of Object.entries(contexts))
+      void vscode.commands.executeCommand('setContext', `etlops.${name}`, value);
     if (panel.run && !editors.find(panel.run.uri)) panel.show(activeEditor()?.run);
   };
   const followEditor = (): void => {

@@ -7,6 +7,9 @@ import type { QueueDatabase } from './database';
 const MAX_ITEMS = 1_000_000;
 const RANGE = /^\s*(\S+?)\s*\.\.\s*([^\s:]+)\s*(?::\s*(.*?)\s*)?$/;
 const DATE_STEP = /^([1-9]\d{0,3})?\s*(?:(d|w|m|y)|(d)ays?|(w)eeks?|(m)onths?|(y)ears?)?$/i;
+const QUOTED = /^"[^"]*(?:""[^"]*)*"$/;
+/** Such text looks right and matches nothing. A tab may part the fields of one assignment. */
+const INVISIBLE = /(?!\t)[\p{Cc}\u200b\ufeff]/u;
 const DAY_MILLISECONDS = 86_400_000;
 /** SQL Server has no such mode. Its transaction is never committed, so closing the connection undoes the query. */
 const READ_ONLY = {
@@ -19,15 +22,31 @@ function checkCount(count: number | bigint): void {
   if (count > MAX_ITEMS) throw new Error(`At most ${MAX_ITEMS.toLocaleString('en')} items can be added at once.`);
 }
 
-/** One to a line, without the spaces around it. Blank lines are left out. */
+/** One to a line, without the spaces around it, or the quotes that a spreadsheet puts around it. Blank lines are left out. */
 export function fromLines(text: string): string[] {
-  const lines = text
-    .split(/\r\n|\r|\n/)
-    .map((line) => line.trim())
-    .filter(Boolean);
-  if (lines.length === 0) throw new Error('There is no line with an assignment.');
-  checkCount(lines.length);
-  return lines;
+  const assignments: string[] = [];
+  for (const [index, written] of text.split(/\r\n|\r|\n/).entries()) {
+    const line = written.trim();
+    const flaw = flawOf(line);
+    if (flaw) throw new Error(`Line ${index + 1} ${flaw}`);
+    const assignment = QUOTED.test(line) ? line.slice(1, -1).replaceAll('""', '"') : line;
+    if (assignment) checkCount(assignments.push(assignment));
+  }
+  if (assignments.length === 0) throw new Error('There is no line with an assignment.');
+  return assignments;
+}
+
+function flawOf(line: string): string | undefined {
+  const code = INVISIBLE.exec(line)?.[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
+  if (code) return `has the invisible character U+${code}. Remove it, or save the text as UTF-8.`;
+  if (line.startsWith('"') && line.split('"').length % 2 === 0)
+    return 'opens a quote and does not close it. An assignment in a list must fit on one line.';
+  return undefined;
+}
+
+/** With commas between them, on one line. */
+export function fromCommas(text: string): string[] {
+  return fromLines(text.replace(/(?<=^|,)(\s*"[^"]*(?:""[^"]*)*")|,/g, (_, quoted?: string) => quoted ?? '\n'));
 }
 
 /** `1000..9000:1000`. Both ends count, and leading zeros are kept: `01..12`. */

@@ -44,8 +44,10 @@ export async function countGroups(queue: Queue, only?: string | null, exact = fa
     raw(`SUM(CASE WHEN g.state = '${state}' THEN g.items ELSE 0 END) AS ${state}`),
   );
   const rows = await link.read(sql`
-    SELECT g.name, ${join(sums)} FROM (${byFlags} ${queue.hasCompanion ? byCompanion : raw('')}) AS g
+    SELECT g.name, ${join(sums)}, ${queue.formatColumn}
+    FROM (${byFlags} ${queue.hasCompanion ? byCompanion : raw('')}) AS g
     GROUP BY g.name ORDER BY g.name`);
+  queue.checkFormat(rows);
   return rows.map((row) => {
     const counts = Object.fromEntries(ITEM_STATES.map((state) => [state, Number(row[state])])) as Counts;
     const { retrying, abandoned, interrupted, failed } = counts;

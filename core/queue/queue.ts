@@ -19,7 +19,7 @@ export const OPEN = raw("s.state IN ('running', 'retrying', 'failed', 'interrupt
 const WHOLE_NUMBER = /^((tiny|small|medium|big)?int(eger)?|numeric|decimal)$/;
 const FLAG = /^(bit|boolean)$/;
 
-export interface TableColumn {
+interface TableColumn {
   name: string;
   type: string;
   nullable: boolean;
@@ -40,10 +40,14 @@ export function displayName({ schema, name }: TableName): string {
   return schema === undefined ? name : `${schema}.${name}`;
 }
 
+function tableOf({ dialect }: Link, mapping: Mapping): TableName {
+  const given = parseTableName(mapping.table ?? DEFAULT_TABLE, dialect.foldName);
+  return { ...given, schema: given.schema ?? dialect.defaultSchema };
+}
+
 export async function readLayout(link: Link, mapping: Mapping): Promise<Layout> {
   const { dialect } = link;
-  const given = parseTableName(mapping.table ?? DEFAULT_TABLE, dialect.foldName);
-  const table = { ...given, schema: given.schema ?? dialect.defaultSchema };
+  const table = tableOf(link, mapping);
   const companion = { ...table, name: `${table.name}_state` };
   const rows = await link.read(sql`
     SELECT 0 AS of_companion, q.* FROM (${dialect.describe(table)}) AS q
@@ -116,6 +120,24 @@ export class Queue implements Names {
     return sql`${this.companion} AS s ${this.dialect.byKey}`;
   }
 
+  /** A column for any query, whose first row `checkFormat` then takes. The table's CHECK holds all rows to one version. */
+  get formatColumn(): Sql {
+    const { dialect, companion } = this;
+    const stored = sql`(${dialect.firstRows(1, sql`f.format_version FROM ${companion} AS f ${dialect.unblocked}`)})`;
+    return sql`${this.hasCompanion ? stored : raw('NULL')} AS format_version`;
+  }
+
+  checkFormat([row]: Row[]): void {
+    const version = row?.['format_version'] ?? FORMAT_VERSION;
+    if (version === FORMAT_VERSION) return;
+    const name = displayName(this.layout.companion);
+    throw new Error(`${name} has format ${version}, and this ETL Ops knows format ${FORMAT_VERSION}. Update ETL Ops.`);
+  }
+
+  async requireKnownFormat(): Promise<void> {
+    if (this.hasCompanion) this.checkFormat(await this.link.read(sql`SELECT ${this.formatColumn}`));
+  }
+
   /** Refuses a table on which a claim would not be atomic. */
   requireRowLocks(): void {
     if (this.layout.transactional) return;
@@ -141,26 +163,26 @@ export function idList(ids: readonly (string | number)[]): Sql {
   return join(ids.map(integer));
 }
 
-/** Undefined when the table does not exist. `toRead` saves the query for the format version, which guards changes. */
-export async function findQueue(link: Link, mapping: Mapping = {}, toRead = false): Promise<Queue | undefined> {
-  return queueIn(link, await readLayout(link, mapping), mapping, toRead);
+/** Undefined when the table does not exist. Its format is checked as its groups are counted, or by `requireKnownFormat`. */
+export async function findQueue(link: Link, mapping: Mapping = {}): Promise<Queue | undefined> {
+  const layout = await readLayout(link, mapping);
+  if (layout.columns.length === 0) return undefined;
+  const queue = new Queue(link, layout, mapping);
+  const missing = COMPANION_COLUMNS.filter((each) => !layout.companionColumns.some(({ name }) => name === each));
+  if (!queue.hasCompanion || missing.length === 0) return queue;
+  if (!missing.includes('format_version')) await queue.requireKnownFormat();
+  const name = displayName(layout.companion);
+  throw new Error(`${name} is not the companion table of a queue: it lacks ${missing.join(', ')}. Rename it.`);
 }
 
 export async function openQueue(link: Link, mapping: Mapping = {}): Promise<Queue> {
-  const layout = await readLayout(link, mapping);
-  const queue = await queueIn(link, layout, mapping);
+  const queue = await findQueue(link, mapping);
+  await queue?.requireKnownFormat();
   if (queue) return queue;
   throw new Error(
-    `This database has no work queue: ${displayName(layout.table)} does not exist, or this login may not read it. ` +
+    `This database has no work queue: ${displayName(tableOf(link, mapping))} does not exist, or this login may not read it. ` +
       'Name the database that holds it in the connection, or create it with `etlops queue init`.',
   );
-}
-
-async function queueIn(link: Link, layout: Layout, mapping: Mapping, toRead = false): Promise<Queue | undefined> {
-  if (layout.columns.length === 0) return undefined;
-  const queue = new Queue(link, layout, mapping);
-  if (queue.hasCompanion) await checkFormat(queue, toRead);
-  return queue;
 }
 
 function findColumns({ table, columns }: Layout, mapping: Mapping): Record<Role, TableColumn> {
@@ -186,22 +208,4 @@ function findColumns({ table, columns }: Layout, mapping: Mapping): Record<Role,
   const twice = found.find((each, i) => found.indexOf(each) !== i);
   if (twice) throw new Error(`The column ${twice.name} of ${where} is mapped twice.`);
   return Object.fromEntries(ROLES.map((role, i) => [role, found[i]])) as Record<Role, TableColumn>;
-}
-
-/** The table's CHECK holds all its rows to one version, and refuses a drain that would write another. */
-async function checkFormat({ link, dialect, companion, layout }: Queue, toRead: boolean): Promise<void> {
-  const name = displayName(layout.companion);
-  const has = (wanted: string): boolean => layout.companionColumns.some((each) => each.name === wanted);
-  const missing = COMPANION_COLUMNS.filter((each) => !has(each));
-  if (toRead && missing.length === 0) return;
-  const [row] = has('format_version')
-    ? await link.read(dialect.firstRows(1, sql`s.format_version FROM ${companion} AS s ${dialect.unblocked}`))
-    : [];
-  if (row && row['format_version'] !== FORMAT_VERSION) {
-    throw new Error(
-      `${name} has format ${row['format_version']}, and this ETL Ops knows format ${FORMAT_VERSION}. Update ETL Ops.`,
-    );
-  }
-  if (missing.length > 0)
-    throw new Error(`${name} is not the companion table of a queue: it lacks ${missing.join(', ')}. Rename it.`);
 }

@@ -10,35 +10,41 @@ interface Setup {
   missing: string[];
   statements: string[];
   script: string;
+  /** What the user's own procedure lacks. */
+  advice?: string;
 }
 
 export async function planSetup(link: Link, mapping: Mapping = {}): Promise<Setup> {
   const { dialect } = link;
   const existing = await findQueue(link, mapping);
+  await existing?.requireKnownFormat();
   const queue = existing ?? new Queue(link, planned(await readLayout(link, mapping), mapping), mapping);
   const { table, companion } = queue.layout;
   const parts = new Map<string, string[]>();
   if (!existing) parts.set(`the table ${queue.name}`, queueTable(queue));
   if (!queue.hasCompanion) parts.set(`the companion table ${displayName(companion)}`, companionTable(queue));
 
-  // Whoever has a queue under another name also has a way of their own to claim from it.
   const procedure = { ...table, name: 'sp_get_work' };
-  if ((!existing || table.name === DEFAULT_TABLE) && (await link.read(dialect.findProcedure(procedure))).length === 0) {
-    // The row of an item that was reset by hand would pass for the new claim's, and a drain would run the item too.
-    const forget = (id: string): string =>
-      `UPDATE ${textOf(queue.companion)} SET state = 'released', claim = NULL WHERE work_id = ${id} AND state <> 'done'`;
-    parts.set(`the procedure ${displayName(procedure)}`, [
-      dialect.procedure(
-        qualified(dialect, procedure),
-        textOf(queue.table),
-        queue.columns,
-        textOf(queue.is.waiting),
-        forget,
-      ),
-    ]);
+  // The row of an item that was reset by hand would pass for the new claim's, and a drain would run the item too.
+  const forget = (id: string): string =>
+    `UPDATE ${textOf(queue.companion)} SET state = 'released', claim = NULL WHERE work_id = ${id} AND state <> 'done'`;
+  let advice: string | undefined;
+  // Whoever has a queue under another name also has a way of their own to claim from it.
+  if (!existing || table.name === DEFAULT_TABLE) {
+    const [found] = await link.read(dialect.findProcedure(procedure));
+    if (!found) {
+      const name = qualified(dialect, procedure);
+      parts.set(`the procedure ${displayName(procedure)}`, [
+        dialect.procedure(name, textOf(queue.table), queue.columns, textOf(queue.is.waiting), forget),
+      ]);
+    } else if (found['body'] && !String(found['body']).toLowerCase().includes(companion.name.toLowerCase())) {
+      advice =
+        `If ${displayName(procedure)} claims a failed or interrupted item that was reset by hand, a drain may run it too. ` +
+        `To prevent that, add this to its transaction: ${forget('<the claimed id>')};`;
+    }
   }
   const statements = [...parts.values()].flat();
-  return { missing: [...parts.keys()], statements, script: dialect.script(statements) };
+  return { missing: [...parts.keys()], statements, script: dialect.script(statements), advice };
 }
 
 export async function runSetup(link: Link, { statements }: Setup): Promise<void> {

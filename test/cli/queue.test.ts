@@ -378,7 +378,7 @@ describe.skipIf(lacks('postgres'))('on PostgreSQL', () => {
 
   it("cancels a script's statement when its lease runs out, with no word from the drain", async () => {
     const own = await ownQueue([], postgres);
-    const host = new Child<ItemService>(path.join(dist, 'item-host.js'), { detached: true, serialization: 'json' });
+    const host = new Child<ItemService>(path.join(dist, 'item-host.js'), { serialization: 'json' });
     onTestFinished(() => host.kill());
     const place = { file: 'slow.hplsql', firstLine: 1, workingDirectory: folder, siteFile: siteFile(), profile: 'pg' };
     const script = { ...place, dialect: 'hplsql', text: 'SELECT pg_sleep(600);' } as const;

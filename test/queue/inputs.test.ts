@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { fromDates, fromLines, fromNumbers } from '../../core/queue/assignments';
+import { fromCommas, fromDates, fromLines, fromNumbers } from '../../core/queue/assignments';
 import { noCounts } from '../../core/queue/browse';
 import { databaseAtUrl } from '../../core/queue/database';
 import { parseTableName } from '../../core/queue/mapping';
@@ -27,9 +27,18 @@ it.each([
   [fromDates, '2023-02-29..2023-03-01', 'real dates'],
   [fromDates, '2023-01-01..2023-03-01:hour', 'A step is'],
   [fromLines, ' \r\n', 'no line'],
+  [fromLines, 'a\n\n"two\nlines"', 'Line 3 opens a quote'],
+  [fromLines, 'a\0b\0', 'Line 1 has the invisible character U+0000'],
+  [fromLines, 'a\r\nb\u200b', 'U+200B'],
   [databaseAtUrl, 'hive2://host/db', 'postgres://'],
   [parseTableName, 'a.b.c', 'SCHEMA.NAME'],
 ])('refuses bad input %#', (read, text, complaint) => expect(() => read(text)).toThrow(complaint));
+
+it('reads a list as a spreadsheet writes it', () => {
+  const lines = ['\ufeff a\u00a0', '"b, c"', '""', '"{""d"": 1}"', '{"e": 1}', '"s"."t"', '5" disk', 'f\tg\t'];
+  expect(fromLines(lines.join('\r\n'))).toEqual(['a', 'b, c', '{"d": 1}', '{"e": 1}', '"s"."t"', '5" disk', 'f\tg']);
+  expect(fromCommas('a, "b, ""c""",,5", 3"')).toEqual(['a', 'b, "c"', '5"', '3"']);
+});
 
 it('reads quoted names, and folds only the others', () => {
   expect(parseTableName('Etl."Work.""Q"', (name) => name.toLowerCase())).toEqual({ schema: 'etl', name: 'Work."Q' });

@@ -354,6 +354,28 @@ describe.for([
     expect(await states(queue)).toEqual(['waiting', 'active', 'waiting', 'waiting']);
   });
 
+  it('does not succeed over an item that failed in an earlier drain, without the companion table', async () => {
+    const queue = await queueOf(numbers(2), { companion: false });
+    const verdict = async (run: Parameters<typeof drainOf>[1]) => (await drainOf(queue, run)).ended;
+    expect(await verdict(({ id }) => (id === '1' ? { kind: 'failed', error: 'No.' } : DONE))).toMatchObject({
+      verdict: 'failed',
+    });
+    expect(await verdict(() => DONE)).toMatchObject({
+      verdict: 'unknown',
+      summary: expect.stringContaining('1 item that was claimed before'),
+    });
+    // Its worker was alive after all, and goes on to the next.
+    await addItems(await queue.open(), GROUP, ['3']);
+    const beside = async () => {
+      await queue.run(`UPDATE ${queue.table} SET is_done = '1' WHERE work_id = 1`);
+      await queue.run(
+        `INSERT INTO ${queue.table} (${queue.link.dialect.quote('group')}, is_active) VALUES ('${GROUP}', '1')`,
+      );
+      return DONE;
+    };
+    expect(await verdict(beside)).toMatchObject({ verdict: 'succeeded' });
+  });
+
   it('maps a table with other names, no identity and NULL flags, and leaves it as it is', async () => {
     const queue = await queueOf();
     const { quote } = queue.link.dialect;
@@ -390,7 +412,7 @@ describe.for([
     onTestFinished(() => queue.link.close());
     await queue.getWork();
     const sent = vi.spyOn(queue.link, 'send');
-    const groups = await countGroups((await findQueue(queue.link, { table: queue.table }, true))!);
+    const groups = await countGroups((await findQueue(queue.link, { table: queue.table }))!);
     expect(groups).toMatchObject([{ name: GROUP, counts: { waiting: 2, active: 1, done: 0 } }]);
     expect(sent).toHaveBeenCalledTimes(2);
   });
@@ -401,6 +423,33 @@ describe.for([
     await expect(queue.open()).rejects.toThrow('is not the companion table');
     await queue.run(`INSERT INTO ${queue.table}_state VALUES (2)`);
     await expect(queue.open()).rejects.toThrow('has format 2');
+  });
+
+  it('refuses a newer format that has all the columns, in the view too', async () => {
+    const queue = await queueOf(['1'], { companion: false });
+    const mapping = { table: queue.table };
+    const [table] = (await planSetup(queue.link, mapping)).statements;
+    await queue.run(table.replace(/DEFAULT 1 CHECK \(.*?\)/, 'DEFAULT 2'));
+    await queue.run(`INSERT INTO ${queue.table}_state (work_id, state, attempts, failures, interruptions, lease_until, changed_at)
+      VALUES (1, 'done', 1, 0, 0, '2001-01-01', '2001-01-01')`);
+    await expect(countGroups((await findQueue(queue.link, mapping))!)).rejects.toThrow('has format 2');
+    await expect(planSetup(queue.link, mapping)).rejects.toThrow('has format 2');
+    await expect(drainOf(queue, () => DONE)).rejects.toThrow('has format 2');
+  });
+
+  it("says what a procedure of the user's own lacks", async () => {
+    const queue = await queueOf([]);
+    const advice = async () => (await planSetup(queue.link, { table: queue.table })).advice;
+    expect(await advice()).toBeUndefined();
+    const own = {
+      sqlserver: ['PROCEDURE', 'AS SELECT 1'],
+      mysql: ['PROCEDURE', '() SELECT 1'],
+      postgres: ['FUNCTION', "() RETURNS int LANGUAGE sql AS 'SELECT 1'"],
+    };
+    const [type, rest] = own[server.database.kind];
+    await queue.run(`DROP ${type} ${queue.schema}.sp_get_work`);
+    await queue.run(`CREATE ${type} ${queue.schema}.sp_get_work ${rest}`);
+    expect(await advice()).toMatch(/UPDATE \S+work_queue_state. SET state = 'released'/);
   });
 
   it('takes assignments from a query, which may change nothing', async () => {

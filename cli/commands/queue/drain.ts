@@ -17,6 +17,7 @@ import { DEFAULTS, startDrain } from '../../../core/queue/drain/start';
 import { settingsFrom, withPool } from '../../connection';
 import { Exit, UsageError } from '../../exit';
 import { print } from '../../output';
+import { STOP_SIGNALS } from '../../signals';
 import { asUsageError } from '../ssis/arguments';
 import { addSettingOptions, settingsFrom as runSettingsFrom, type SettingOptions } from '../ssis/run-options';
 import { checked, databaseFrom, mappingFrom, queueCommand, type QueueOptions } from './options';
@@ -199,7 +200,7 @@ function control(drain: Drain, interactive = false): () => void {
   process.stdout.setMaxListeners(0);
   let signals = 0;
   const onSignal = (name: NodeJS.Signals): void => {
-    // Whoever sends SIGTERM will not wait for the items to end.
+    // Whoever sends another than SIGINT will not wait for the items to end.
     signals += name === 'SIGINT' || signals > 0 ? 1 : 2;
     if (signals > 2) process.exit(Exit.unknown);
     drain.setMode(signals === 1 ? 'stopping' : 'aborting');
@@ -207,7 +208,7 @@ function control(drain: Drain, interactive = false): () => void {
       signals === 1 ? 'Letting the running items end. Press Ctrl+C again to stop them.' : 'Stopping the running items.',
     );
   };
-  process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+  for (const name of STOP_SIGNALS) process.on(name, onSignal);
   const lines = interactive ? createInterface({ input: process.stdin, terminal: false }) : undefined;
   lines?.on('line', (line) => {
     const word = line.trim().toLowerCase();
@@ -221,7 +222,7 @@ function control(drain: Drain, interactive = false): () => void {
     }
   });
   return () => {
-    process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
+    for (const name of STOP_SIGNALS) process.off(name, onSignal);
     if (lines) process.stdin.destroy();
   };
 }

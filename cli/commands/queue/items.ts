@@ -71,6 +71,7 @@ export function addItemCommands(queue: Command): void {
 function init(options: QueueOptions & { dryRun?: boolean }): Promise<void> {
   return withLink(options, async (link, mapping) => {
     const setup = await planSetup(link, mapping);
+    if (setup.advice) console.error(`Warning: ${setup.advice}`);
     if (setup.missing.length === 0) return console.error('Nothing is missing.');
     await print([setup.script]);
     if (options.dryRun) return;

@@ -56,6 +56,7 @@ export interface Dialect {
 
   /** Unordered rows of place, name, type, nullable and generated, and `transactional` where a table may lack that. */
   describe(table: TableName): Sql;
+  /** A row where it exists. Its `body` is NULL for a login that may not read it. */
   findProcedure(procedure: TableName): Sql;
 
   /** In one atomic step. Gives work_id and assignment, and the `COUNTERS` when there is a `record`. */

@@ -32,7 +32,7 @@ export const mysql: Dialect = {
       FROM information_schema.columns WHERE ${named}`;
   },
   findProcedure: ({ schema, name }) => sql`
-    SELECT 1 AS found FROM information_schema.routines
+    SELECT routine_definition AS body FROM information_schema.routines
     WHERE routine_schema = ${schemaOr(schema)} AND routine_name = ${text(name)}`,
 
   async claim(send, names, { where, count, record }) {

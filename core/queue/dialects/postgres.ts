@@ -30,7 +30,7 @@ export const postgres: Dialect = {
     FROM pg_attribute WHERE attrelid = to_regclass(${text(qualified({ quote }, table))})
       AND attnum > 0 AND NOT attisdropped`,
   findProcedure: ({ schema, name }) => sql`
-    SELECT 1 AS found FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
+    SELECT p.prosrc AS body FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
     WHERE p.proname = ${text(name)} AND ${schema ? sql`n.nspname = ${text(schema)}` : raw('pg_function_is_visible(p.oid)')}`,
 
   claim(send, names, { where, count, record }) {

@@ -48,8 +48,10 @@ export const sqlServer: Dialect = {
     SELECT column_id AS place, name, TYPE_NAME(system_type_id) AS type, is_nullable AS nullable,
       CASE WHEN is_identity = 1 OR default_object_id <> 0 THEN 1 ELSE 0 END AS generated
     FROM sys.columns WHERE object_id = OBJECT_ID(${text(qualified({ quote }, table))})`,
-  findProcedure: (procedure) =>
-    sql`SELECT 1 AS found WHERE OBJECT_ID(${text(qualified({ quote }, procedure))}) IS NOT NULL`,
+  findProcedure(procedure) {
+    const id = sql`OBJECT_ID(${text(qualified({ quote }, procedure))})`;
+    return sql`SELECT OBJECT_DEFINITION(${id}) AS body WHERE ${id} IS NOT NULL`;
+  },
 
   claim(send, names, { where, count, record }) {
     const { table, companion } = names;

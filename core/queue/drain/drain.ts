@@ -33,6 +33,8 @@ const [SHORTEST_REST, LONGEST_REST] = [50, 1000];
 /** A look that finds nothing may have read the whole table, so the rest after it is at least this many times as long. */
 const REST_FACTOR = 10;
 const GATHER_MILLISECONDS = 3;
+/** Items that take longer end too seldom for their statements to be worth sharing. */
+const QUICK_MILLISECONDS = 100;
 
 export function checkParallel(count: number): number {
   if (Number.isInteger(count) && count >= 1 && count <= MAX_PARALLEL) return count;
@@ -119,10 +121,12 @@ export class Drain {
     clearTimeout(timer);
   }
 
-  /** Items that end together are recorded together, and their slots filled together. */
+  /** Quick items that end together are recorded together, and their slots filled together. */
   private async gather(): Promise<void> {
+    const [first] = this.results;
+    if (!first || performance.now() - this.running.get(first.claim)!.startedAt > QUICK_MILLISECONDS) return;
     const until = performance.now() + GATHER_MILLISECONDS;
-    while (this.results.length > 0 && this.results.length < this.running.size && performance.now() < until)
+    while (this.results.length < this.running.size && performance.now() < until)
       await this.rest(until - performance.now());
   }
 

@@ -18,7 +18,7 @@ export async function scriptJob(script: ItemScript, settings?: () => Promise<Sql
   const idle: Host[] = [];
   const take = (): Host => {
     for (let host = idle.pop(); host; host = idle.pop()) if (host.running) return host;
-    return new Child(path.join(__dirname, 'item-host.js'), { detached: true, serialization: 'json' });
+    return new Child(path.join(__dirname, 'item-host.js'), { serialization: 'json' });
   };
   let refusals = 0;
   const job: Job = {
@@ -59,7 +59,7 @@ async function runOn(
   let overdue: NodeJS.Timeout | undefined;
   const end = (): void => {
     cancel.abort();
-    overdue ??= setTimeout(() => host.killGroup(), CANCEL_MILLISECONDS);
+    overdue ??= setTimeout(() => host.kill(), CANCEL_MILLISECONDS);
   };
   for (const signal of [stop, lease.lost]) signal.addEventListener('abort', end);
   lease.onRenewed = (deadlines) => void host.call('extend', deadlines).catch(() => {});
@@ -72,7 +72,6 @@ async function runOn(
     return outcomeOf(ending, stop.aborted);
   } catch (error) {
     if (!(error instanceof ChildEndedError)) throw error;
-    host.killGroup();
     return interruption(`The script's process ended (${error.message})`, !stop.aborted);
   } finally {
     clearTimeout(overdue);
