@@ -1,12 +1,14 @@
-import { createServer, type AddressInfo } from 'node:net';
+import { connect as connectSocket, createServer, type AddressInfo } from 'node:net';
+import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import type { QueryEvent } from '../../core/databases/connection';
 import { query } from '../../core/databases/query';
 import { connectSqlServer } from '../../core/databases/sqlserver/connect';
 import { parseConnectionString } from '../../core/databases/sqlserver/connection-string';
 import { pooled } from '../../core/databases/sqlserver/pool';
 import type { SqlServerSettings } from '../../core/databases/sqlserver/settings';
 import { startSandbox } from '../../sandbox';
+import { events } from '../databases/support';
+import { behavesAsSqlServer } from './contract';
 
 let sandbox: Awaited<ReturnType<typeof startSandbox>>;
 let settings: SqlServerSettings;
@@ -23,70 +25,8 @@ async function connect(changes: Partial<SqlServerSettings> = {}) {
   return connection;
 }
 
-async function collect(events: AsyncIterable<QueryEvent>) {
-  const all = [];
-  for await (const event of events) all.push(event);
-  return all;
-}
-
-describe('values', () => {
-  it.each([
-    ['bigint', '9007199254740993', '9007199254740993'],
-    ['bigint', '42', 42],
-    ['decimal(38,18)', '-12345678901234567890.123456789012345678', '-12345678901234567890.123456789012345678'],
-    ['decimal(5,2)', '0.05', '0.05'],
-    ['money', '-922337203685477.5807', '-922337203685477.5807'],
-    ['smallmoney', '-1.5', '-1.5000'],
-    ['real', '0.1', 0.1],
-    ['date', '0001-01-01', '0001-01-01'],
-    ['time(3)', '23:59:59.007', '23:59:59.007'],
-    ['datetime', '2024-02-29T13:14:15.997', '2024-02-29 13:14:15.997'],
-    ['datetime2(6)', '2024-02-29 13:14:15.123456', '2024-02-29 13:14:15.123456'],
-    ['datetimeoffset(3)', '2024-03-01 01:00:00.500 +05:45', '2024-03-01 01:00:00.500 +05:45'],
-    ['datetimeoffset(0)', '2024-02-29 23:00:00 -08:00', '2024-02-29 23:00:00 -08:00'],
-    ['nvarchar(10)', '', ''],
-    ['nvarchar(max)', 'Загрузка 読込', 'Загрузка 読込'],
-  ])('keeps a %s of %s exact', async (type, text, expected) => {
-    const events = await collect(
-      (await connect()).execute(`SELECT CAST(N'${text}' AS ${type}) AS a, CAST(NULL AS ${type}) AS a`),
-    );
-    expect(events).toMatchObject([
-      {
-        columns: [
-          { name: 'a', type },
-          { name: 'a', type },
-        ],
-      },
-      { rows: [[expected, null]] },
-      { count: 1 },
-    ]);
-  });
-
-  it('keeps a decimal inside a sql_variant exact', async () => {
-    const rows = await query(
-      await connect(),
-      `SELECT CAST(CAST('20.250000000000000001' AS decimal(38,18)) AS sql_variant) AS v`,
-    );
-    expect(rows).toEqual([{ v: '20.250000000000000001' }]);
-  });
-
-  it('sends a parameter as a value', async () => {
-    const value = "'; DROP TABLE dbo.work_queue; --";
-    expect(
-      await query(await connect(), 'SELECT @v AS v', { parameters: [{ name: 'v', type: 'nvarchar(100)', value }] }),
-    ).toEqual([{ v: value }]);
-  });
-});
-
 describe('a session', () => {
-  it('gives messages and errors in order, and goes on after an error', async () => {
-    const events = await collect((await connect()).execute(`PRINT 'one';\nRAISERROR('two', 16, 1);\nPRINT 'three';`));
-    expect(events).toMatchObject([
-      { text: 'one' },
-      { error: { message: 'two', details: { number: 50000, severity: 16, line: 2 } } },
-      { text: 'three' },
-    ]);
-  });
+  behavesAsSqlServer(connect, () => sandbox);
 
   it("signs in once, and keeps the login's language and date order", async () => {
     const sent: string[] = [];
@@ -96,34 +36,6 @@ describe('a session', () => {
     expect((await sandbox.counts()).logins).toBe(before.logins + 1);
     expect(sent.join()).toMatch(/set ansi_nulls/);
     expect(sent.join()).not.toMatch(/language|dateformat|datefirst/i);
-  });
-
-  it('cancels on the server, and stays usable', async () => {
-    const connection = await connect();
-    const cancel = new AbortController();
-    const reading = (async () => {
-      for await (const event of connection.execute(`RAISERROR('started', 0, 1) WITH NOWAIT; WAITFOR DELAY '01:00:00'`, {
-        signal: cancel.signal,
-      })) {
-        if (event.kind === 'message') cancel.abort(new Error('enough'));
-      }
-    })();
-    await expect(reading).rejects.toThrow('enough');
-    expect(await query(connection, 'SELECT 1 AS one')).toEqual([{ one: 1 }]);
-  });
-
-  it('gives a slow reader every row, and lets a reader leave early', async () => {
-    const connection = await connect();
-    const sql =
-      'SELECT TOP (30000) a.[Value] FROM dbo.SourceTable a CROSS JOIN dbo.SourceTable b CROSS JOIN dbo.work_queue c CROSS JOIN dbo.work_queue d';
-    let rows = 0;
-    for await (const event of connection.execute(sql)) {
-      if (event.kind === 'rows') rows += event.rows.length;
-      await new Promise((resolve) => setTimeout(resolve, 5));
-    }
-    expect(rows).toBe(30000);
-    for await (const event of connection.execute(sql)) if (event.kind === 'rows') break;
-    expect(await query(connection, 'SELECT 1 AS one')).toEqual([{ one: 1 }]);
   });
 
   it('leaves no transaction in a pool after a query was given up', async () => {
@@ -142,19 +54,68 @@ describe('a session', () => {
     expect(await query(pool, 'SELECT @@TRANCOUNT AS open_count')).toEqual([{ open_count: 0 }]);
   });
 
-  it('reports a lost connection and does not reconnect, while a pool does', async () => {
-    const session = await connect();
+  it('leaves no transaction in a pool after a batch has failed', async () => {
     const pool = pooled(() => connectSqlServer(settings));
     onTestFinished(() => pool.close());
-    for (const connection of [session, pool]) {
-      await sandbox.dropAt({ when: 'after', containing: 'doomed' });
-      await expect(query(connection, `SELECT 'doomed' AS a`)).rejects.toMatchObject({
-        message: expect.stringContaining('was lost'),
-        details: { connectionLost: true },
-      });
-    }
-    await expect(query(session, 'SELECT 1 AS one')).rejects.toMatchObject({ details: { connectionLost: true } });
+    await expect(query(pool, `BEGIN TRAN; THROW 50000, 'no', 1;`)).rejects.toThrow('no');
+    expect(await query(pool, 'SELECT @@TRANCOUNT AS open_count')).toEqual([{ open_count: 0 }]);
+  });
+
+  it('is replaced in a pool when it is lost', async () => {
+    const pool = pooled(() => connectSqlServer(settings));
+    onTestFinished(() => pool.close());
+    await sandbox.dropAt({ when: 'after', containing: 'doomed' });
+    await expect(query(pool, `SELECT 'doomed' AS a`)).rejects.toThrow('was lost');
     expect(await query(pool, 'SELECT 1 AS one')).toEqual([{ one: 1 }]);
+  });
+});
+
+describe('replies that only a real server sends, written from MS-TDS', () => {
+  let plain: typeof sandbox;
+  beforeAll(async () => void (plain = await startSandbox({ tls: false, ssisdb: false })));
+  afterAll(() => plain.close());
+
+  /** Signs in to the sandbox through a relay, which answers one batch itself. */
+  async function eventsOf(tokens: string) {
+    const body = Buffer.from(tokens.replace(/\s/g, ''), 'hex');
+    const reply = Buffer.concat([Buffer.of(4, 1, 0, body.length + 8, 0, 0, 1, 0), body]);
+    const relay = createServer((client) => {
+      const server = connectSocket(plain.port, '127.0.0.1').on('error', () => {});
+      server.pipe(client).on('error', () => {});
+      client.on('data', (bytes) => (bytes.includes('canned', 'utf16le') ? client.write(reply) : server.write(bytes)));
+      onTestFinished(() => void server.destroy());
+    }).listen(0, '127.0.0.1');
+    await once(relay, 'listening');
+    onTestFinished(() => void relay.close());
+    const address = { host: '127.0.0.1', port: (relay.address() as AddressInfo).port };
+    return events(
+      await connect({ ...parseConnectionString(plain.connectionString), encrypt: 'optional', address }),
+      'canned',
+    );
+  }
+
+  it('hides the count of an assignment, and keeps that of a SELECT or UPDATE', async () => {
+    const [assignment, update] = ['fd 1100 c100 0100000000000000', 'fd 1000 c500 0200000000000000'];
+    const select = `81 0100 00000000 0000 38 00  d1 07000000  ${assignment}`;
+    expect(await eventsOf([assignment, select, assignment, update].join(''))).toMatchObject([
+      { kind: 'columns' },
+      { rows: [[7]] },
+      { count: 1 },
+      { count: 2 },
+    ]);
+  });
+
+  it('gives a geography as its bytes', async () => {
+    const udt = `f0 ffff 00 00 09 ${Buffer.from('geography', 'utf16le').toString('hex')} 0000`;
+    const row = 'd1 0200000000000000 02000000 e610 00000000';
+    expect(await eventsOf(`81 0100 00000000 0000 ${udt} 00 ${row} fd 0000 c100 0000000000000000`)).toMatchObject([
+      { columns: [{ type: 'geography' }] },
+      { rows: [['0xE610']] },
+    ]);
+  });
+
+  it('loses only the connection to a token that the driver does not know', async () => {
+    await expect(eventsOf('a5 0300 010100 fd 0000 c100 0000000000000000')).rejects.toThrow('was lost');
   });
 });
 

@@ -1,8 +1,11 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parseConnectionString } from '../../core/databases/sqlserver/connection-string';
-import { newestDriver, odbcConnectionString } from '../../core/databases/sqlserver/odbc/drivers';
+import { newestOnWindows, odbcConnectionString } from '../../core/databases/sqlserver/odbc/drivers';
 import { explainRefusal } from '../../core/databases/sqlserver/refusals';
 import { formatServer, parseServer } from '../../core/databases/sqlserver/settings';
+import { scratchFolder } from '../databases/support';
 
 describe('server addresses', () => {
   it.each([
@@ -62,20 +65,15 @@ describe('connection strings', () => {
 describe('the ODBC driver for single sign-on', () => {
   const registry = (...names: string[]) => names.map((name) => `    ${name}    REG_SZ    Installed\r\n`).join('');
 
-  it('is the newest one installed', () => {
-    expect(
-      newestDriver(
-        registry(
-          'SQL Server',
-          'ODBC Driver 17 for SQL Server',
-          'ODBC Driver 18 for SQL Server',
-          'SQL Server Native Client 11.0',
-        ),
-      ),
-    ).toBe('ODBC Driver 18 for SQL Server');
-    expect(newestDriver(registry('Microsoft Text Driver', 'SQL Server'))).toBe('SQL Server');
-    expect(newestDriver('[FreeTDS]\n[ODBC Driver 17 for SQL Server]\n')).toBe('ODBC Driver 17 for SQL Server');
-    expect(newestDriver('[FreeTDS]\n')).toBeUndefined();
+  it.each([
+    [['sqlsrv32.dll', 'msodbcsql17.dll', 'msodbcsql18.dll'], 'ODBC Driver 18 for SQL Server', 'msodbcsql18.dll'],
+    [['sqlsrv32.dll', 'sqlncli11.dll'], 'SQL Server Native Client 11.0', 'odbc32.dll'],
+    [['sqlsrv32.dll'], 'SQL Server', 'odbc32.dll'],
+  ])('is the newest of %j', (files, name, library) => {
+    const system = scratchFolder();
+    expect(newestOnWindows(system)).toBeUndefined();
+    for (const file of files) writeFileSync(path.join(system, file), '');
+    expect(newestOnWindows(system)).toEqual({ name, library: path.join(system, library) });
   });
 
   it('is given a database name as a value', () => {

@@ -5,19 +5,12 @@ import type {
   DuckDBListValue,
   DuckDBValue,
 } from '@duckdb/node-api';
+import { floatCell, singleCell } from '../common/cells';
 import type { Cell } from '../connection';
 import type { HiveType } from './hive/types';
 
 /** Takes a value that is not NULL. */
 type Reader = (value: DuckDBValue) => Cell;
-
-/** The double with the fewest digits that is the same FLOAT, as Hive sends it. */
-function shortestFloat(value: number): number {
-  for (let digits = 1; ; digits++) {
-    const short = Number(value.toPrecision(digits));
-    if (Math.fround(short) === value || digits === 17) return short;
-  }
-}
 
 function decimalText({ value, scale }: DuckDBDecimalValue): string {
   const number = Number(value);
@@ -54,9 +47,9 @@ function readerOf({ name, declared, element }: HiveType): Reader {
     case 'bigint':
       return (value) => (Number.isSafeInteger(Number(value)) ? Number(value) : String(value));
     case 'float':
+      return (value) => singleCell(value as number);
     case 'double':
-      return (value) =>
-        !Number.isFinite(value) ? String(value) : name === 'float' ? shortestFloat(value as number) : (value as number);
+      return (value) => floatCell(value as number);
     case 'decimal':
       return (value) => decimalText(value as DuckDBDecimalValue);
     case 'date':

@@ -1,16 +1,18 @@
-import type * as mssql from 'mssql';
+import mssql from 'mssql';
 
-/** One physical connection of either mssql driver. */
+/** One physical connection. */
 export interface Link {
-  /** The driver's own type objects: those of the two drivers cannot be mixed. */
-  types: typeof mssql.TYPES;
   newRequest(): mssql.Request;
   isOpen(): boolean;
   close(): Promise<void>;
 }
 
-/** What both drivers' pools have beside their public interface. */
-interface PoolInternals<Physical> {
+interface Physical {
+  closed: boolean;
+}
+
+/** What mssql's pool has beside its public interface. */
+interface PoolInternals {
   config: unknown;
   collation?: unknown;
   _poolCreate(): Promise<Physical>;
@@ -21,13 +23,9 @@ interface PoolInternals<Physical> {
  * Opens one connection and runs every request on it. mssql's own pool signs in twice, and silently replaces a broken
  * connection, which would drop a session's transaction and send its next statement to another database.
  */
-export async function openLink<Physical>(
-  driver: Pick<typeof mssql, 'ConnectionPool' | 'Request' | 'TYPES'>,
-  config: mssql.config,
-  isOpen: (physical: Physical) => boolean,
-): Promise<Link> {
+export async function openLink(config: mssql.config): Promise<Link> {
   // Requests report their own errors; unheard, the pool's copy would end the process.
-  const pool = new driver.ConnectionPool(config).on('error', () => {}) as unknown as PoolInternals<Physical>;
+  const pool = new mssql.ConnectionPool(config).on('error', () => {}) as unknown as PoolInternals;
   const physical = await pool._poolCreate();
   let closing: Promise<void> | undefined;
   const lender = {
@@ -39,9 +37,8 @@ export async function openLink<Physical>(
     release: () => {},
   };
   return {
-    types: driver.TYPES,
-    newRequest: () => new driver.Request(lender as unknown as mssql.ConnectionPool),
-    isOpen: () => !closing && isOpen(physical),
+    newRequest: () => new mssql.Request(lender as unknown as mssql.ConnectionPool),
+    isOpen: () => !closing && !physical.closed,
     close: () => (closing ??= pool._poolDestroy(physical)),
   };
 }

@@ -1,4 +1,4 @@
-import type { ISqlType, Request } from 'mssql';
+import { TYPES, type ISqlType, type Request } from 'mssql';
 import {
   DatabaseError,
   type Cell,
@@ -10,6 +10,7 @@ import {
 } from '../connection';
 import { toCell, toColumn, type DriverColumn } from './columns';
 import type { Link } from './link';
+import { sessionLost } from './refusals';
 
 export interface SqlServerConnection extends Connection {
   /** False once the connection is known to be broken. It never reconnects. */
@@ -27,16 +28,11 @@ interface DriverError extends Error {
 const BACKLOG_LIMIT = 250;
 
 export function linkedConnection(link: Link, server: string): SqlServerConnection {
-  const lost = (): DatabaseError =>
-    new DatabaseError(`The connection to ${server} was lost. Check the network and that the server is running.`, {
-      connectionLost: true,
-    });
-
   async function* execute(sql: string, { parameters, signal }: QueryOptions = {}): AsyncGenerator<QueryEvent> {
     signal?.throwIfAborted();
-    if (!link.isOpen()) throw lost();
+    if (!link.isOpen()) throw sessionLost(server);
     const request = link.newRequest();
-    for (const parameter of parameters ?? []) bind(request, link, parameter);
+    for (const parameter of parameters ?? []) bind(request, parameter);
     const reply = new Reply(request);
     const cancel = (): void => reply.cancel();
     signal?.addEventListener('abort', cancel);
@@ -49,7 +45,7 @@ export function linkedConnection(link: Link, server: string): SqlServerConnectio
       reply.cancel();
       while (await reply.take());
     }
-    if (reply.driverFault && !link.isOpen()) throw lost();
+    if (reply.driverFault && !link.isOpen()) throw sessionLost(server);
     if (reply.cancelled) throw signal?.reason;
     if (reply.driverFault) throw new DatabaseError(reply.driverFault.message);
   }
@@ -57,12 +53,12 @@ export function linkedConnection(link: Link, server: string): SqlServerConnectio
   return { kind: 'sqlserver', execute, isOpen: link.isOpen, close: link.close };
 }
 
-function bind(request: Request, link: Link, { name, type, value }: QueryParameter): void {
+function bind(request: Request, { name, type, value }: QueryParameter): void {
   const [base, ...sizes] = type
     .toLowerCase()
     .split(/[(,)\s]+/)
     .filter(Boolean);
-  const factories = Object.values(link.types) as unknown as (((...sizes: number[]) => ISqlType) & {
+  const factories = Object.values(TYPES) as unknown as (((...sizes: number[]) => ISqlType) & {
     declaration: string;
   })[];
   const factory = factories.find(({ declaration }) => declaration === base);

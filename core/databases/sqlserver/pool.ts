@@ -28,18 +28,22 @@ export function pooled(open: () => Promise<SqlServerConnection>): Connection {
     async *execute(sql: string, options?: QueryOptions): AsyncGenerator<QueryEvent> {
       if (closed) throw new Error('This connection was changed or removed.');
       const connection = await pool.acquire().promise;
-      let finished = false;
+      let succeeded = false;
       const hangUp = (): void => void connection.close();
       options?.signal?.addEventListener('abort', hangUp);
       try {
-        yield* connection.execute(sql, options);
-        finished = true;
+        let failed = false;
+        for await (const event of connection.execute(sql, options)) {
+          failed ||= event.kind === 'error';
+          yield event;
+        }
+        succeeded = !failed;
       } catch (error) {
         throw options?.signal?.aborted ? options.signal.reason : error;
       } finally {
         options?.signal?.removeEventListener('abort', hangUp);
-        // A cancelled procedure leaves its transaction open, with its locks. One in create_execution blocks every start.
-        if (!finished) await connection.close();
+        // A batch that fails or is cancelled may leave a transaction open. One in create_execution blocks every start.
+        if (!succeeded) await connection.close();
         pool.release(connection);
       }
     },

@@ -17,6 +17,13 @@ const WRONG_CREDENTIALS = [18452, 18456, 18470, 18486, 18487, 18488];
 /** Schannel: untrusted root, wrong name, expired. */
 const BAD_CERTIFICATE = [0x80090325, 0x800b0109, 0x80090322, 0x800b010f, 0x80090328].map((code) => code | 0);
 
+export function sessionLost(server: string): DatabaseError {
+  return new DatabaseError(`The connection to ${server} was lost. Check the network and that the server is running.`, {
+    connectionLost: true,
+    sqlState: '08006',
+  });
+}
+
 export function isHandshakeFailure({ message }: ConnectFailure): boolean {
   return /SSL routines|SSL Provider|TLS/.test(message);
 }

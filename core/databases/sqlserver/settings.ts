@@ -25,6 +25,8 @@ export interface SqlServerSettings {
 }
 
 export const DEFAULT_CONNECT_TIMEOUT_SECONDS = 15;
+/** A cancellation is answered only after its rollback. After this long the connection is dropped instead. */
+export const CANCEL_MILLISECONDS = 120_000;
 const DEFAULT_PORT = 1433;
 const ADDRESS = /^(?:tcp:)?\s*(?<host>[^\\,;=\s{}]+)\s*(?:\\(?<instance>[^\\,;=\s{}]+))?\s*(?:,\s*(?<port>\d+))?$/i;
 

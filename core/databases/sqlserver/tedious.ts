@@ -1,17 +1,32 @@
 /** The JavaScript driver, and every correction that it needs. These reach into tedious, so its version is pinned. */
 import mssql from 'mssql';
 import { isIP } from 'node:net';
+import type { Readable } from 'node:stream';
 import type { ConnectionAuthentication } from 'tedious';
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- an ES import would be a read-only copy
 import valueParser = require('tedious/lib/value-parser');
-import { openLink, type Link } from './link';
-import { DEFAULT_CONNECT_TIMEOUT_SECONDS, type SignIn, type SqlServerSettings } from './settings';
+import { openLink } from './link';
+import { linkedConnection, type SqlServerConnection } from './linked-connection';
+import {
+  CANCEL_MILLISECONDS,
+  DEFAULT_CONNECT_TIMEOUT_SECONDS,
+  formatServer,
+  type SignIn,
+  type SqlServerSettings,
+} from './settings';
 import { exactValue } from './wire-values';
 
-const CANCEL_MILLISECONDS = 120_000;
+const SELECT_COMMAND = 0xc1;
+
+interface Token {
+  name: string;
+  curCmd?: number;
+  rowCount?: number;
+}
 
 interface TediousInternals {
-  closed: boolean;
+  createTokenStreamParser(message: unknown, handler: unknown): { parser: Readable };
+  dispatchEvent(event: 'socketError', error: Error): void;
   messageIo: { tlsNegotiationComplete: boolean };
   sendLogin7Packet(): void;
   on(event: 'errorMessage', listener: (token: { number: number }) => void): void;
@@ -28,8 +43,11 @@ valueParser.readValue = (buffer, offset, metadata, options) => {
   return result;
 };
 
+// mssql turns geography and geometry into objects, and fails on some.
+mssql.valueHandler.set(mssql.TYPES.UDT, (bytes) => bytes);
+
 /** A failure carries `numbers`, the numbers of the server's refusals, which tedious leaves out. */
-export async function openTedious(settings: SqlServerSettings, askForTls = true): Promise<Link> {
+export async function openTedious(settings: SqlServerSettings, askForTls = true): Promise<SqlServerConnection> {
   const { address, encrypt } = settings;
   const trustServerCertificate = encrypt === 'optional' || (encrypt === 'mandatory' && settings.trustServerCertificate);
   const numbers: number[] = [];
@@ -52,7 +70,6 @@ export async function openTedious(settings: SqlServerSettings, askForTls = true)
       maxRetriesOnTransientErrors: 1,
       // An availability group listener has an address in each subnet, of which only one answers.
       multiSubnetFailover: true,
-      // A cancel is answered only after its rollback, and tedious would hang up after five seconds.
       cancelTimeout: CANCEL_MILLISECONDS,
       // Keep the login's own language and date order. tedious would force us_english and mdy.
       language: null,
@@ -62,16 +79,33 @@ export async function openTedious(settings: SqlServerSettings, askForTls = true)
     beforeConnect(connection: TediousInternals) {
       tedious = connection;
       connection.on('errorMessage', noteLoginError);
+      watchTokens(connection);
       if (encrypt === 'mandatory') refusePlainTextLogin(connection);
     },
   };
   try {
-    return await openLink(mssql, config as unknown as mssql.config, (physical: TediousInternals) => !physical.closed);
+    return linkedConnection(await openLink(config as unknown as mssql.config), formatServer(address));
   } catch (error) {
     throw Object.assign(error as Error, { numbers });
   } finally {
     tedious?.off('errorMessage', noteLoginError);
   }
+}
+
+function watchTokens(connection: TediousInternals): void {
+  const create = connection.createTokenStreamParser.bind(connection);
+  connection.createTokenStreamParser = (message, handler) => {
+    const tokens = create(message, handler);
+    let hasColumns = false;
+    tokens.parser.prependListener('data', (token: Token) => {
+      // The server counts each assignment to a variable as a SELECT of one row, and Microsoft's clients hide that.
+      if (token.curCmd === SELECT_COMMAND && !hasColumns) token.rowCount = undefined;
+      hasColumns = token.name === 'COLMETADATA' || (hasColumns && token.curCmd === undefined);
+    });
+    // A reply that tedious cannot read, such as that to FOR BROWSE, would end the process.
+    tokens.parser.on('error', (error) => connection.dispatchEvent('socketError', error));
+    return tokens;
+  };
 }
 
 /** Asked to encrypt, tedious still signs in as plain text when the server offers no TLS. */

@@ -1,77 +1,85 @@
-/** The process that holds one single sign-on connection. The native addon loads only here, so its crash ends nothing else. */
-import type { config } from 'mssql';
-import { createRequire } from 'node:module';
+/**
+ * The process that holds one single sign-on connection. The ODBC driver loads only here, so its crash ends nothing else.
+ * Its calls block, so a second thread makes them, and this one stays free to cancel.
+ */
+import { once } from 'node:events';
+import { isMainThread, parentPort, Worker } from 'node:worker_threads';
 import type { Emit } from '../../../process/protocol';
 import { serve } from '../../../process/serve';
-import { DatabaseError, type DatabaseErrorDetails, type QueryEvent, type QueryParameter } from '../../connection';
-import { openLink } from '../link';
-import { linkedConnection, type SqlServerConnection } from '../linked-connection';
+import { DatabaseError } from '../../connection';
 import type { ConnectFailure } from '../refusals';
+import type { Handle } from './api';
+import type { Batch, OdbcEvent } from './session';
 
-/** An error crosses the channel as plain data. */
-export type OdbcEvent =
-  Exclude<QueryEvent, { kind: 'error' }> | { kind: 'error'; message: string; details: DatabaseErrorDetails };
+/** A cancellation that arrives between two calls is forgotten, so it is repeated. */
+const CANCEL_INTERVAL_MILLISECONDS = 50;
 
-let connection: SqlServerConnection | undefined;
+type Step = { connect: string } | { start: Batch } | 'next' | 'stop';
 
-interface OdbcRecord {
-  message: string;
-  code: number;
+async function work(port: NonNullable<typeof parentPort>): Promise<void> {
+  const { connect, run } = await import('./session');
+  let statement: ReturnType<typeof connect>;
+  let events: ReturnType<typeof run>;
+  port.on('message', (step: Step) => {
+    if (step === 'stop') return port.postMessage(events.return(undefined).value);
+    if (step !== 'next' && 'connect' in step) return port.postMessage((statement = connect(step.connect)));
+    if (step !== 'next') events = run(statement as Handle, step.start);
+    port.postMessage(events.next().value);
+  });
 }
 
-type Open = (config: unknown, done: (error: { details?: OdbcRecord[] } | undefined, physical: unknown) => void) => void;
+let worker: Worker;
+let statement: Handle;
 
-/** mssql keeps only the last of ODBC's records of a failure, and the cause is usually in another. */
-function collectRecords(): OdbcRecord[] {
-  const addon = createRequire(__filename)('msnodesqlv8') as { open: Open };
-  const { open } = addon;
-  const records: OdbcRecord[] = [];
-  addon.open = (config, done) =>
-    open(config, (error, physical) => {
-      records.push(...(error?.details ?? []));
-      done(error, physical);
-    });
-  return records;
+async function ask<Answer>(step: Step): Promise<Answer> {
+  worker.postMessage(step);
+  return (await once(worker, 'message'))[0] as Answer;
 }
 
 const methods = {
   /** Gives the reason when the server or the network refuses. */
   async open({
+    library,
     connectionString,
-    server,
   }: {
+    library: string;
     connectionString: string;
-    server: string;
   }): Promise<ConnectFailure | undefined> {
-    const records = collectRecords();
-    const { default: driver } = await import('mssql/msnodesqlv8');
-    const settings = { connectionString, requestTimeout: 0, options: { useUTC: true } };
-    try {
-      connection = linkedConnection(
-        await openLink(driver, settings as unknown as config, (physical: { hasError?: boolean }) => !physical.hasError),
-        server,
-      );
-      return undefined;
-    } catch (error) {
-      if (!records[0]) throw error;
-      return { message: records[0].message.replace(/^(\[[^\]]*\])+/, ''), numbers: records.map(({ code }) => code) };
-    }
+    process.env['ETLOPS_ODBC_LIBRARY'] = library;
+    worker = new Worker(__filename);
+    const outcome = await ask<Handle | ConnectFailure>({ connect: connectionString });
+    if (typeof outcome === 'object') return outcome;
+    statement = outcome;
+    return undefined;
   },
 
-  async execute(
-    { sql, parameters }: { sql: string; parameters?: readonly QueryParameter[] },
-    emit: Emit<OdbcEvent>,
-    signal: AbortSignal,
-  ): Promise<void> {
-    if (!connection) throw new DatabaseError('The connection is not open.');
-    for await (const event of connection.execute(sql, { parameters, signal })) {
-      if (event.kind !== 'error') await emit(event);
-      // ODBC reports a broken link with an error number, like the server's own errors.
-      else if (!connection.isOpen()) throw new DatabaseError(event.error.message, { connectionLost: true });
-      else await emit({ kind: 'error', message: event.error.message, details: event.error.details });
+  async execute(batch: Batch, emit: Emit<OdbcEvent>, signal: AbortSignal): Promise<void> {
+    const { odbc } = await import('./api');
+    signal.throwIfAborted();
+    let cancelling: NodeJS.Timeout | undefined;
+    const cancel = (): void => {
+      cancelling = setInterval(() => odbc.cancel(statement), CANCEL_INTERVAL_MILLISECONDS);
+    };
+    signal.addEventListener('abort', cancel);
+    try {
+      for (let event = await ask<OdbcEvent | undefined>({ start: batch }); event; event = await ask('next')) {
+        if (event.kind === 'fault') throw new DatabaseError(event.message, event.details);
+        signal.throwIfAborted();
+        await emit(event);
+      }
+      signal.throwIfAborted();
+    } finally {
+      await ask('stop');
+      signal.removeEventListener('abort', cancel);
+      clearInterval(cancelling);
     }
   },
 };
 
 export type OdbcHost = typeof methods;
-serve(methods);
+
+if (isMainThread) {
+  // An orderly exit would wait for the other thread's call.
+  process.on('exit', () => process.kill(process.pid, 'SIGKILL'));
+  serve(methods);
+} else void work(parentPort!);
