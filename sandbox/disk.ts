@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { isOddOnWindows } from '../core/files/names';
 
 const WORKING_FOLDER = 'C:\\Windows\\System32';
 
@@ -37,7 +38,7 @@ export class Disk {
     const whole = path.win32.isAbsolute(serverPath) ? serverPath : path.win32.join(WORKING_FOLDER, serverPath);
     const [root = '', ...parts] = path.win32.normalize(whole).replace(/^\\\\/, 'UNC\\').split('\\');
     // A share may be named `..`, which would lead out of the folder.
-    if (parts.some((part) => /^[. ]+$|[<>:"|?*\p{Cc}]/u.test(part))) throw new Error('its name is not a valid path');
+    if (parts.some(isOddOnWindows)) throw new Error('its name is not a valid path');
     return path.join(this.folder, root.replace(':', '').toUpperCase() || 'C', ...parts);
   }
 }

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { closeSync, openSync, writeSync } from 'node:fs';
 import { EDITIONS } from '../../sandbox/editions';
 import type { SandboxOptions } from '../../sandbox/sandbox';
+import { STOP_SIGNALS } from '../signals';
 
 function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('Give a number from 0 to 65535.');
@@ -10,7 +11,7 @@ function parsePort(text: string): number {
 
 /** A parent that forked this process stops it by going away. */
 function stopRequested(): Promise<void> {
-  const events = ['SIGINT', 'SIGTERM', 'disconnect'];
+  const events = [...STOP_SIGNALS, 'disconnect'];
   return new Promise((resolve) => {
     const stop = (): void => {
       for (const event of events) process.off(event, stop);

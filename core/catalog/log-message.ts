@@ -1,4 +1,5 @@
 import type { Row } from '../databases/query';
+import { masked } from '../packages/masking';
 import { optionalText, timeAsText } from './sql';
 
 export type Severity = 'error' | 'warning' | 'information';
@@ -60,9 +61,9 @@ export function originOf({ taskPath, source }: LogMessage): string {
   return taskPath ?? source ?? 'the catalog';
 }
 
-/** A line of a printed or saved log. */
+/** A line of a printed or saved log. Such logs are kept and passed on, so passwords are masked. */
 export function formatMessage({ time, severity, text }: LogMessage): string {
-  return `${time.slice(0, 19)}  ${severity === 'information' ? '' : `${severity.toUpperCase()}  `}${text}`;
+  return `${time.slice(0, 19)}  ${severity === 'information' ? '' : `${severity.toUpperCase()}  `}${masked(text)}`;
 }
 
 /** A task's name cannot hold brackets, so digits in brackets are always the round of a loop. */

@@ -13,7 +13,7 @@ export function text(name: string, value: string): QueryParameter {
 
 export const bigint = (name: string, value: Id | null): QueryParameter => ({ name, type: 'bigint', value });
 
-/** A SQL expression for a datetimeoffset as text. The ODBC driver would drop its offset. */
+/** A SQL expression for a datetimeoffset as text, with its offset and all seven digits. */
 export const timeAsText = (column: string): string => `CONVERT(nvarchar(34), ${column}, 121)`;
 
 export function optionalText(cell: Cell | undefined): string | undefined {

@@ -1,4 +1,5 @@
-/** Reads sql_variant values as text. The ODBC driver would read a whole column with the type of its first row. */
+/** Reads sql_variant values as text, which is then the same through either driver. */
+import { singleCell } from '../databases/common/cells';
 import type { Cell } from '../databases/connection';
 
 /** A SQL expression for `column`, the same under every language setting. */
@@ -15,13 +16,7 @@ export function displayValue(cell: Cell | undefined, type: string): string | und
   if (cell === null || cell === undefined) return undefined;
   const text = String(cell);
   if (type === 'Boolean') return String(text !== '0');
-  if (type === 'Single') return shortestSingle(Number(text));
+  if (type === 'Single') return String(singleCell(Math.fround(Number(text))));
   if (type === 'Double' || (type === 'Decimal' && /e/i.test(text))) return String(Number(text));
   return type === 'Decimal' || type === 'DateTime' ? text.replace(/\.0+$|(\.\d*[1-9])0+$/, '$1') : text;
-}
-
-/** The fewest digits that stand for the same 32-bit number. Nine always do. */
-function shortestSingle(value: number): string {
-  const candidates = [6, 7, 8, 9].map((digits) => Number(value.toPrecision(digits)));
-  return String(candidates.find((each) => Math.fround(each) === Math.fround(value)) ?? value);
 }

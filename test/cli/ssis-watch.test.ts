@@ -103,15 +103,15 @@ describe('etlops ssis logs', () => {
     ]);
   });
 
-  it('follows a run, exits by its outcome, and keeps control characters from the terminal', async () => {
+  it('follows a run, exits by its outcome, and prints no control character or password', async () => {
     const id = await runAt(2);
     const { output, result } = startEtlops(['ssis', 'logs', id, '--follow', '--text', 'row'], env());
-    for (const text of ['other', 'bad row \u001b[2J']) await context.sandbox.appendMessage(id, { text });
+    for (const text of ['other', 'bad row \u001b[2J;Pwd=planted']) await context.sandbox.appendMessage(id, { text });
     await expect.poll(() => output.stdout).toContain('bad row');
     await context.sandbox.setExecutionStatus(id, 3);
     expect(await result).toMatchObject({
       status: 1,
-      stdout: expect.stringMatching(/^[\d :-]{21}bad row \uFFFD\[2J\n$/),
+      stdout: expect.stringMatching(/^[\d :-]{21}bad row \uFFFD\[2J;Pwd=\*{3}\n$/),
     });
   });
 });

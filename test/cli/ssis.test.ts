@@ -116,6 +116,8 @@ describe('etlops ssis run', () => {
     [['run', LOAD, '--param', 'assignment=1', '--param', 'Package::assignment=2'], 'given twice'],
     [['run', LOAD, '--set', '\\Package.X=1', '--set', '\\package.x =2'], 'overridden twice'],
     [['run', LOAD, '--job', '--param', 'assignment=1'], 'cannot be used with'],
+    [['run', LOAD, '--job', ''], 'after --job is empty'],
+    [['deploy', 'missing.ispac', 'Samples'], 'does not exist'],
     [['rerun', 'last'], 'number of an execution'],
     [['ls', 'Server=db1;User Id=a;Password=planted-secret'], 'goes after --connection'],
     [['ls', '--conection=Password=planted-secret'], "unknown option '--conection'"],

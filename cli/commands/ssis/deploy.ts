@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { formatPath } from '../../../core/catalog/browse';
 import { cancellable } from '../../../core/catalog/cancellable';
 import { deploy, UnknownDeploymentError } from '../../../core/catalog/deployment';
@@ -50,6 +51,7 @@ export async function deployFile(
   const { folder, project, package: extra } = splitPackagePath(destination);
   if (!folder || extra) throw new UsageError('Write the destination as FOLDER or FOLDER/PROJECT.');
   if (/\.dtproj$/i.test(file)) throw new UsageError('Give an .ispac. `etlops ssis build` makes one from a .dtproj.');
+  if (!existsSync(file)) throw new UsageError(`${file} does not exist.`);
   const ispac = openIspac(readSsisFile(file), file);
   if (project && !sameName(project, ispac.project.name))
     throw new UsageError(`${file} holds the project ${ispac.project.name}, and cannot be deployed as ${project}.`);

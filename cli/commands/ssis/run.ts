@@ -92,6 +92,8 @@ async function rerun(connection: Connection, id: Id, options: RunOptions): Promi
 
 function action(work: (connection: Connection, argument: string, options: RunOptions) => Promise<void>) {
   return (argument: string, options: RunOptions): Promise<void> => {
+    // A scheduler's unset variable must not turn the start of a job into a run of the package.
+    if (options.job === '') throw new UsageError('The name after --job is empty.');
     if (options.step !== undefined && !options.job) throw new UsageError('--step goes with --job.');
     return withCatalog(options, (connection) => work(connection, argument, options));
   };
