@@ -9,6 +9,7 @@ import { version } from '../package.json';
 import { Exit, UsageError } from './exit';
 import { parseArguments, USAGE, type Arguments } from './hplsql-arguments';
 import { Output } from './hplsql-output';
+import { STOP_SIGNALS } from './signals';
 
 const cancel = new AbortController();
 let outputFailed = false;
@@ -65,7 +66,7 @@ async function main(): Promise<number> {
     notice: remark,
   });
   // Only once: a second signal ends the process without waiting for the server.
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => cancel.abort());
+  for (const signal of STOP_SIGNALS) process.once(signal, () => cancel.abort());
   const outcome = await session.run(script, printer(options.trace ?? false), cancel.signal);
   await session.close();
   await output.flush();

@@ -1,4 +1,4 @@
-import { fstatSync, writeSync } from 'node:fs';
+import { writeSync } from 'node:fs';
 
 const BUFFER_SIZE = 1 << 16;
 
@@ -10,7 +10,7 @@ export class Output {
   private buffer = '';
   private flushIsDue = false;
   /** A Windows console needs the stream to show text that is not ASCII, and so does a pipe that will not block. */
-  private needsStream = process.platform === 'win32' && fstatSync(1).isCharacterDevice();
+  private needsStream = process.platform === 'win32' && process.stdout.isTTY;
   private written: Promise<void> | undefined;
 
   constructor(private readonly onFailure: (error: NodeJS.ErrnoException) => void) {}

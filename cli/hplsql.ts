@@ -3,7 +3,7 @@
  * Starts the bundle of hplsql-main.ts from V8's compiled form of it, which the first run leaves beside it.
  * Compiling takes longer than most scripts do, and Node 20 has no cache of its own.
  */
-import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Script } from 'node:vm';
 
@@ -27,12 +27,13 @@ const script = new Script(source, { filename: bundle, cachedData: cached() });
 
 if (script.cachedDataRejected !== false) {
   process.once('exit', () => {
+    const partial = `${cache}.${process.pid}`;
     try {
-      const partial = `${cache}.${process.pid}`;
       writeFileSync(partial, Buffer.concat([stamp, script.createCachedData()]), { flush: true });
       renameSync(partial, cache);
     } catch {
-      // In a read-only folder every start compiles.
+      // The folder is read-only, or on Windows another start is reading the cache.
+      if (existsSync(partial)) rmSync(partial);
     }
   });
 }

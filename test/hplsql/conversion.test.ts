@@ -77,6 +77,7 @@ describe('for Hive', () => {
       'SELECT t.* FROM v JOIN db.u t ON t.a = v.a LIMIT 1',
     ],
     ['MAP OBJECT t TO db.u; SELECT TOP 1 t.a FROM t', 'SELECT t.a FROM db.u t LIMIT 1'],
+    ['MAP OBJECT t TO db.u; SELECT a FROM t FOR UPDATE OF t', 'SELECT a FROM db.u t FOR UPDATE OF t'],
     [
       'ALTER TABLE t ADD CONSTRAINT k PRIMARY KEY (a) DISABLE NOVALIDATE',
       'ALTER TABLE t ADD CONSTRAINT k PRIMARY KEY (a) DISABLE NOVALIDATE',

@@ -1,6 +1,8 @@
 import type { Argument, Call, Expression, ExpressionStatement, Identifier, Span } from '../../syntax/ast';
 import { keyOf, keyOfPath } from '../names';
-import { CallSite } from '../runtime/call-site';
+import { CallSite, type Targets } from '../runtime/call-site';
+import type { Eventually } from '../runtime/tasks';
+import type { Value } from '../values/value';
 import { Row } from '../values/composite';
 import { fieldTarget, type Target, type Variable } from '../runtime/variables';
 import { builtInCall, findBuiltIn } from './built-ins';
@@ -40,6 +42,10 @@ function outTarget(c: Compiler, node: Expression): Code | undefined {
   return field ? c.js`${fieldOrMember}(${callSite(c, node, node.parts, [])},${variable},${keyOf(field)})` : variable;
 }
 
+function lookUp(values: Value[], targets: Targets, site: CallSite, head: Variable): Eventually<Value> {
+  return site.call(head, values, targets);
+}
+
 export function call(c: Compiler, node: Span, name: readonly Identifier[], args: readonly Argument[]): Code {
   const { js } = c;
   const key = keyOfPath(name);
@@ -56,12 +62,16 @@ export function call(c: Compiler, node: Span, name: readonly Identifier[], args:
   const values = args.map(({ value }) => (value.kind === 'default' ? js`undefined` : expression(c, value)));
   const outs = args.map(({ value }) => outTarget(c, value));
   const targets = outs.some(Boolean)
-    ? js`,[${joined(
+    ? js`[${joined(
         outs.map((out) => out ?? js`undefined`),
         ',',
       )}]`
-    : NOTHING;
-  const code = c.settle(js`${site}.call(${head},[${joined(values, ',')}]${targets})`);
+    : undefined;
+  const code = c.settle(
+    c.isHot && name.length === 1
+      ? js`(${site}.settledAt===${c.runtime.library}.version?${site}.body:${lookUp})([${joined(values, ',')}],${targets},${site},${head})`
+      : js`${site}.call(${head},[${joined(values, ',')}],${targets})`,
+  );
   return c.runtime.tracing ? js`(${c.wait(js`${site}.announce()`)},${code})` : code;
 }
 

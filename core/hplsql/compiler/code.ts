@@ -7,6 +7,7 @@ export const NOTHING = new Code('');
 
 /** Constants up to this many are parameters, which V8 can fold into the code; the rest are read from an array. */
 const NAMED_CONSTANTS = 500;
+const CONSTANT_NAMES: string[] = [];
 
 export function joined(parts: readonly Code[], separator: '' | ',' | '??' | '&&' | '+' = ''): Code {
   let text = '';
@@ -20,6 +21,11 @@ export function joined(parts: readonly Code[], separator: '' | ',' | '??' | '&&'
  * than `Code` or a number, is handed to the function as a value, so nothing that a script contains can become code.
  */
 export class Writer {
+  /**
+   * Hands numbers over as values too. Routines that were written from one pattern, such as one for each table, then
+   * have one text, which V8 compiles once. Such shared code is optimized less well.
+   */
+  hidesNumbers = false;
   private readonly constants: unknown[] = [];
   private readonly constantNames = new Map<unknown, string>();
   private names = 0;
@@ -41,19 +47,20 @@ export class Writer {
   /** Evaluates a function expression. */
   link<Result>(code: Code): Result {
     const named = this.constants.slice(0, NAMED_CONSTANTS);
-    let parameters = 'k';
-    for (let i = 0; i < named.length; i++) parameters += `,k${i}`;
+    const parameters = `k,${CONSTANT_NAMES.slice(0, named.length).join()}`;
     return new Function(parameters, `'use strict';return(${code.text})`)(this.constants, ...named) as Result;
   }
 
   private refer(value: unknown): string {
-    if (typeof value === 'number') return value < 0 ? `(${value})` : `${value}`;
+    if (typeof value === 'number') return this.hidesNumbers ? this.add(value) : value < 0 ? `(${value})` : `${value}`;
     if (value === undefined || value === null || typeof value === 'boolean') return `${value}`;
     let name = this.constantNames.get(value);
-    if (name === undefined) {
-      const index = this.constants.push(value) - 1;
-      this.constantNames.set(value, (name = index < NAMED_CONSTANTS ? `k${index}` : `k[${index}]`));
-    }
+    if (name === undefined) this.constantNames.set(value, (name = this.add(value)));
     return name;
+  }
+
+  private add(value: unknown): string {
+    const index = this.constants.push(value) - 1;
+    return index < NAMED_CONSTANTS ? (CONSTANT_NAMES[index] ??= `k${index}`) : `k[${index}]`;
   }
 }

@@ -9,6 +9,9 @@ import { isPending } from '../runtime/tasks';
 import { Namespace, Variable } from '../runtime/variables';
 import { Code, NOTHING, Writer } from './code';
 
+/** More rounds of a loop, or calls of a routine, than this make its code hot. */
+export const OFTEN = 32;
+
 /** A block, a loop or a routine. Its variables are JavaScript constants. */
 export class Scope {
   readonly variables = new Map<string, Code>();
@@ -50,10 +53,15 @@ export class Compiler extends Writer {
   expectsNotFound = false;
   /** The line of the statement that is being compiled. */
   line = 0;
+  /** The code runs often, so a longer and quicker form of it pays for itself. */
+  isHot = false;
   readonly exits: Exit[] = [];
   /** Their declarations, each after a comma. */
   temporaries = NOTHING;
   private closures = 0;
+  /** How often the loops around this place run it. */
+  private rounds = 1;
+  private readonly scratches: Code[] = [];
   private readonly declaredAtTop = new Set<string>();
 
   constructor(
@@ -70,9 +78,25 @@ export class Compiler extends Writer {
     return { file: this.source.file, line: this.line };
   }
 
-  /** Where longer code pays for itself. */
-  get isInLoop(): boolean {
-    return this.exits.some(({ kind }) => kind === 'loop');
+  /** Compiles the rounds of a loop. `pace` lets the event loop run, unless they are known to be few. */
+  repeating(count: number, compile: (pace: Code) => Code): Code {
+    const { rounds, isHot } = this;
+    this.rounds *= Math.max(count, 1);
+    this.isHot ||= this.rounds > OFTEN;
+    this.hidesNumbers &&= !this.isHot;
+    const code = compile(this.rounds > OFTEN ? this.pace() : NOTHING);
+    this.rounds = rounds;
+    this.isHot = isHot;
+    return code;
+  }
+
+  /** Compiles the short form of something, even in hot code. */
+  compact(compile: () => Code): Code {
+    const { isHot } = this;
+    this.isHot = false;
+    const code = compile();
+    this.isHot = isHot;
+    return code;
   }
 
   /** The result of code that always gives a promise or a task. */
@@ -84,7 +108,9 @@ export class Compiler extends Writer {
   /** The result of code that only sometimes does. */
   settle(code: Code): Code {
     this.waits = true;
-    return this.js`(${isPending}(t=${code})?yield t:t)`;
+    return this.isHot
+      ? this.js`(typeof(t=${code})==='object'&&${isPending}(t)?yield t:t)`
+      : this.js`(${isPending}(t=${code})?yield t:t)`;
   }
 
   /** A JavaScript variable, for an expression that reads a value more than once. */
@@ -92,6 +118,11 @@ export class Compiler extends Writer {
     const name = this.fresh();
     this.temporaries = this.js`${this.temporaries},${name}`;
     return name;
+  }
+
+  /** A JavaScript variable that all expressions share, so no other code may run while it is in use. */
+  scratch(index: number): Code {
+    return (this.scratches[index] ??= this.temporary());
   }
 
   /** A statement that waits for what code gives, if it gives anything. */

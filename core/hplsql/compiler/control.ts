@@ -46,10 +46,11 @@ function loop(c: Compiler, node: While | ForRange | ForQuery, title: string, com
 }
 
 export function whileLoop(c: Compiler, node: While): Code {
-  return loop(c, node, node.condition ? 'WHILE' : 'UNCONDITIONAL LOOP', () => {
+  const rounds = (pace: Code): Code => {
     const test = node.condition ? c.js`l=${c.source.lineOf(node)},${condition(c, node.condition)}` : true;
-    return c.js`while(${test}){${c.pace()}${scoped(c, () => statements(c, node.body))}${c.revisit(node)}}`;
-  });
+    return c.js`while(${test}){${pace}${scoped(c, () => statements(c, node.body))}${c.revisit(node)}}`;
+  };
+  return loop(c, node, node.condition ? 'WHILE' : 'UNCONDITIONAL LOOP', () => c.repeating(Infinity, rounds));
 }
 
 /** The rounds of a FOR loop share a scope, so one round can read what a later line of the last round created. */
@@ -77,9 +78,9 @@ export function rangeLoop(c: Compiler, node: ForRange): Code {
   const { js } = c;
   return loop(c, node, 'FOR RANGE', () => {
     let bounds = NOTHING;
-    const once = (part: Expression, check: (value: Value) => number): Code => {
+    const once = (part: Expression, check: (value: Value) => number): Code | number => {
       const known = part.kind === 'literal' && part.type === 'integer' && numberOf(part);
-      if (typeof known === 'number' && known > 0) return js`${known}`;
+      if (typeof known === 'number' && known > 0) return known;
       const name = c.fresh();
       bounds = js`${bounds}const ${name}=${check}(${expression(c, part)});`;
       return name;
@@ -94,7 +95,11 @@ export function rangeLoop(c: Compiler, node: ForRange): Code {
     const rounds = scoped(c, () => {
       const index = c.declare(keyOf(node.variable));
       declareAssigned(c, node.body);
-      return js`${index}.type=${toInteger};for(${head}){${c.pace()}${index}.value=${at};${statements(c, node.body)}${c.revisit(node)}}`;
+      return c.repeating(
+        typeof high === 'number' && typeof low === 'number' ? high - low + 1 : Infinity,
+        (pace) =>
+          js`${index}.type=${toInteger};for(${head}){${pace}${index}.value=${at};${statements(c, node.body)}${c.revisit(node)}}`,
+      );
     });
     return js`${bounds}${rounds}`;
   });
@@ -109,10 +114,13 @@ export function queryLoop(c: Compiler, node: ForQuery): Code {
     const rounds = scoped(c, () => {
       const row = c.declare(keyOf(node.variable));
       declareAssigned(c, node.body);
-      return js`${row}.type=${anyRow};
+      return c.repeating(
+        Infinity,
+        (pace) => js`${row}.type=${anyRow};
         while((${row}.value=${rows}.take())||(l=${line},${row}.value=${c.wait(js`${rows}.refill()`)})){
-          ${c.pace()}${statements(c, node.body)}${c.revisit(node)}
-        }`;
+          ${pace}${statements(c, node.body)}${c.revisit(node)}
+        }`,
+      );
     });
     return js`const ${rows}=${c.wait(js`${loopOver}(${runtime},${sql},${line})`)};try{${rounds}}finally{${rows}.close()}`;
   });

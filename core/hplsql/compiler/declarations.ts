@@ -41,6 +41,13 @@ export function variableType(c: Compiler, type: DataType): Code {
   return c.js`${builtInOf(type) ?? c.js`(${typeOf(c, type)}??${anything})`}`;
 }
 
+/** `Variable.declare`, written out in hot code: V8 inlines a conversion only where it has seen no other called. */
+export function declaring(c: Compiler, variable: Code, type: Code, value: Code): Code {
+  if (!c.isHot) return c.js`${variable}.declare(${type},${value});`;
+  const held = c.temporary();
+  return c.js`${held}=${type};t=${value};${variable}.value=(${variable}.type=${held})(t);`;
+}
+
 /** Apache traces a variable as NULL when its value fails. */
 function tracingFailure(c: Compiler, code: Code, trace: Code): Code {
   return c.js`try{${code}}catch(e){if(!e.details?.fatal){${trace}}throw e}`;
@@ -69,7 +76,7 @@ export function declaration(c: Compiler, node: Declaration): Code {
     const variable = c.declare(keyOf(name));
     // A variable whose first value fails still exists, for a script that goes on.
     if (c.runtime.resumes && node.value) parts.push(js`${variable}.value??=null;`);
-    const declare = js`${variable}.declare(${type},${value});`;
+    const declare = declaring(c, variable, type, value);
     parts.push(c.runtime.tracing ? tracingFailure(c, declare, traceDeclaration(c, node, name, js`null`)) : declare);
     if (node.constant) parts.push(js`${variable}.freeze();`);
     if (c.runtime.tracing) parts.push(traceDeclaration(c, node, name, js`${variable}.value`));
@@ -117,8 +124,8 @@ function assign(c: Compiler, to: Expression, from: Expression, show: typeof quot
   // The value first, so that it does not see a variable that this assignment creates.
   const value = expression(c, from);
   const place = target(c, to);
-  if (c.isInLoop && !c.runtime.tracing && to.kind === 'reference' && to.parts.length === 1) {
-    // Variable.set, written out: V8 inlines a conversion only where it has seen no other called.
+  if (c.isHot && !c.runtime.tracing && to.kind === 'reference' && to.parts.length === 1) {
+    // `Variable.set`, written out for the same reason as in `declaring`.
     return js`t=${value};${place}.type===undefined?${place}.set(t):${place}.value=${place}.type(t);`;
   }
   const code = js`${place}.set(${value})`;

@@ -13,6 +13,7 @@ import { call } from './calls';
 import { joined, type Code } from './code';
 import type { Compiler } from './compiler';
 import { typeOf } from './declarations';
+import { withShortCut } from './small-integers';
 import { sqlOf } from './sql';
 
 type Operation = (left: Value, right: Value) => Value;
@@ -145,9 +146,12 @@ export function list(c: Compiler, nodes: readonly Expression[]): Code {
   );
 }
 
+function negated(c: Compiler, node: { negated: boolean }, code: Code): Code {
+  return node.negated ? c.js`${not}(${code})` : code;
+}
+
 export function expression(c: Compiler, node: Expression): Code {
   const { js } = c;
-  const negated = (code: Code): Code => ('negated' in node && node.negated ? js`${not}(${code})` : code);
   switch (node.kind) {
     case 'literal':
       return literal(c, node);
@@ -155,33 +159,40 @@ export function expression(c: Compiler, node: Expression): Code {
       const key = keyOf(node.parts[0] as Identifier);
       if (node.parts.length > 1) return call(c, node, node.parts, []);
       const variable = c.variable(key);
-      if (c.isVariable(key)) return js`${variable}.get()`;
+      if (c.isVariable(key)) return c.isHot ? js`(${variable}.value??${variable}.get())` : js`${variable}.get()`;
       return js`((t=${variable}.value)===undefined?${call(c, node, node.parts, [])}:t)`;
     }
     case 'binary':
-      return binary(c, node);
+      return c.isHot ? withShortCut(c, node, () => binary(c, node)) : binary(c, node);
     case 'parenthesized':
       return expression(c, node.expression);
     case 'functionCall':
       if (node.over ?? node.extras ?? (node.distinct || undefined)) break;
-      return call(c, node, node.name.parts, node.args);
+      if (!c.isHot) return call(c, node, node.name.parts, node.args);
+      return withShortCut(c, node, () => call(c, node, node.name.parts, node.args));
     case 'unary':
       if (node.operator === '~') break;
       if (node.operator === 'NOT') return js`${not}(${condition(c, node.operand)})`;
       return node.operator === '-' ? js`${negate}(${expression(c, node.operand)})` : expression(c, node.operand);
     case 'is':
-      return negated(js`(${expression(c, node.operand)}===${node.test === 'NULL' ? null : node.test === 'TRUE'})`);
+      return negated(
+        c,
+        node,
+        js`(${expression(c, node.operand)}===${node.test === 'NULL' ? null : node.test === 'TRUE'})`,
+      );
     case 'between':
-      return negated(js`${between}(${list(c, [node.operand, node.low, node.high])})`);
+      return negated(c, node, js`${between}(${list(c, [node.operand, node.low, node.high])})`);
     case 'in': {
       const operand = expression(c, node.operand);
       return negated(
+        c,
+        node,
         js`${among}(${operand},${node.query ? column(c, node.query, Infinity) : js`[${list(c, node.values)}]`})`,
       );
     }
     case 'like': {
       const operands = list(c, node.escape ? [node.operand, node.pattern, node.escape] : [node.operand, node.pattern]);
-      return negated(js`${node.operator === 'LIKE' ? like : matches}(${operands})`);
+      return negated(c, node, js`${node.operator === 'LIKE' ? like : matches}(${operands})`);
     }
     case 'case':
       return choice(c, node);

@@ -363,6 +363,9 @@ export class SqlText {
 
   private query(node: Query, edits: Edit[]): void {
     for (const clause of node.extras ?? []) {
+      // FOR UPDATE OF names tables as columns do.
+      if (clause.name.startsWith('FOR '))
+        walk(clause, (part) => void (part.kind === 'identifier' && this.qualifiers.add(keyOf(part))));
       if (!/^WITH (UR|CS|RS|RR)\b/.test(clause.name)) continue;
       edits.push({
         start: this.endBefore(clause.start),

@@ -11,7 +11,7 @@ import type { Value } from '../values/value';
 import { block, catching, scoped } from './blocks';
 import { joined, NOTHING, type Code } from './code';
 import { Compiler } from './compiler';
-import { variableType } from './declarations';
+import { declaring, variableType } from './declarations';
 import { expression } from './expressions';
 import { statements } from './statements';
 
@@ -57,6 +57,8 @@ export function compileScript(
 export function compileRoutine(runtime: Runtime, routine: Routine): RoutineBody {
   const { node, source, owner } = routine;
   const c = new Compiler(runtime, source, owner?.variables ?? runtime.globals, owner, routine);
+  c.isHot = routine.isHot;
+  c.hidesNumbers = !routine.isHot;
   const { js } = c;
   const [first, ...rest] = node.body ?? [];
   const onlyBlock = first?.kind === 'block' && rest.length === 0 ? first : undefined;
@@ -75,7 +77,7 @@ export function compileRoutine(runtime: Runtime, routine: Routine): RoutineBody 
       const fallback = parameter.default ? expression(c, parameter.default) : js`site.wrongCount(${routine})`;
       const type = variableType(c, parameter.type);
       const variable = c.declare(keyOf(parameter.name));
-      entering.push(js`${variable}.declare(${type},(t=values[${position}])===undefined?${fallback}:t);`);
+      entering.push(declaring(c, variable, type, js`(t=values[${position}])===undefined?${fallback}:t`));
       if (runtime.tracing) {
         (tracesLate ? traces : entering).push(js`site.traceParameter(${source.textOf(parameter.name)},${variable});`);
       }

@@ -1,3 +1,4 @@
+import type { RoutineBody } from '../compiler/units';
 import { mistake, undeclared } from '../errors';
 import { Collection, Row } from '../values/composite';
 import { Handle, text, type Value } from '../values/value';
@@ -24,6 +25,9 @@ export interface CallShape {
  * collection, or a field of a row. `head` is always the variable that has the name's first part.
  */
 export class CallSite {
+  /** Hot code calls `body` itself for as long as the library is at this version. */
+  settledAt = -1;
+  body: RoutineBody | undefined = undefined;
   private routine: Routine | undefined;
   /** For each parameter, the argument that fills it; absent when they simply line up. */
   private order: number[] | undefined;
@@ -52,7 +56,13 @@ export class CallSite {
     const { routine, order } = this;
     if (routine === undefined) return this.read(head, values);
     const body = routine.body(this.runtime);
-    if (order === undefined) return body(values, targets, this);
+    if (order === undefined) {
+      if (routine.isHot && this.ownerKey === undefined) {
+        this.body = body;
+        this.settledAt = this.version;
+      }
+      return body(values, targets, this);
+    }
     return body(
       order.map((index) => values[index]),
       targets && order.map((index) => targets[index]),

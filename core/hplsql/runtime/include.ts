@@ -12,6 +12,7 @@ import type { Task } from './tasks';
 export function load(runtime: Runtime, script: Script): Source {
   const source = new Source(script);
   runtime.resumes ||= source.mayResume || runtime.settings.get('hplsql.onerror') === 'seterror';
+  runtime.library.version++;
   return source;
 }
 

@@ -1,5 +1,6 @@
 import type { Package as PackageNode, Routine as RoutineNode, Span } from '../../syntax/ast';
 import { findBuiltIn } from '../compiler/built-ins';
+import { OFTEN } from '../compiler/compiler';
 import { compileRoutine, compileScript, type RoutineBody } from '../compiler/units';
 import { Fault, mistake } from '../errors';
 import { keyOf, keyOfPath } from '../names';
@@ -13,6 +14,7 @@ export class Routine {
   readonly key: string;
   private compiled: RoutineBody | undefined;
   private compiledToResume = false;
+  private calls = 0;
 
   constructor(
     readonly node: RoutineNode,
@@ -26,9 +28,14 @@ export class Routine {
     return this.owner ? `${this.owner.key}.${this.key}` : this.key;
   }
 
-  /** Compiled on the first call, and once more if the session comes to need code that can resume. */
+  get isHot(): boolean {
+    return this.calls > OFTEN;
+  }
+
+  /** Compiled on the first call, and again once it is called often, or the session needs code that can resume. */
   body(runtime: Runtime): RoutineBody {
-    if (this.compiled === undefined || this.compiledToResume !== runtime.resumes) {
+    const turnsHot = !this.isHot && ++this.calls > OFTEN;
+    if (this.compiled === undefined || turnsHot || this.compiledToResume !== runtime.resumes) {
       this.compiled = compileRoutine(runtime, this);
       this.compiledToResume = runtime.resumes;
     }
@@ -97,7 +104,7 @@ export class Library {
   readonly routines = new Map<string, Routine>();
   readonly packages = new Map<string, Package>();
   readonly types = new Map<string, Convert>();
-  /** Changes with every definition, so that a call can remember what it found. */
+  /** Changes with every definition and every script, so that a call can remember what it found. */
   version = 0;
 
   constructor(private readonly runtime: Runtime) {}
