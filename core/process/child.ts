@@ -28,7 +28,7 @@ export class Child<Methods extends Service<Methods>> {
   private ending: string | undefined;
 
   /** The `serialization` `json` carries no bytes, and is quicker for small messages. */
-  constructor(program: string, options: Pick<ForkOptions, 'detached' | 'serialization'> = {}) {
+  constructor(program: string, options: Pick<ForkOptions, 'execArgv' | 'serialization'> = {}) {
     // Arguments are sent over the channel, so no secret shows in a process list.
     this.process = fork(program, [], {
       execArgv: [],
@@ -78,11 +78,8 @@ export class Child<Methods extends Service<Methods>> {
   kill(): void {
     if (this.listeners.size > 0) signalTree(this.process, 'SIGKILL');
     this.process.kill('SIGKILL');
+    this.process.unref();
     this.end('stopped');
-  }
-
-  killGroup(): void {
-    this.kill();
   }
 
   private end(reason: string): void {

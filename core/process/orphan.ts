@@ -2,8 +2,6 @@ import { Worker } from 'node:worker_threads';
 import type { Deadline } from './deadline';
 import { taskkillCommand } from './tree';
 
-export { signalGroup } from './tree';
-
 /** Runs on a thread of its own, since a script in an endless loop would never see the channel close. */
 const WATCH = `
   const { workerData: { parent, grace, deadline, taskkill } } = require('node:worker_threads');
