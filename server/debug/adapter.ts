@@ -27,7 +27,7 @@ import { References } from './variables';
 
 const THREAD = 1;
 /** How long a server gets to cancel and roll back before its connection is simply dropped. */
-const PATIENCE_MILLISECONDS = 5000;
+export const PATIENCE_MILLISECONDS = 5000;
 
 const CAPABILITIES: Dap.Capabilities = {
   supportsConfigurationDoneRequest: true,

@@ -1,7 +1,7 @@
 import { endWithParent } from '../../core/process/orphan';
-import { HplsqlAdapter } from './adapter';
+import { HplsqlAdapter, PATIENCE_MILLISECONDS } from './adapter';
 
 const adapter = new HplsqlAdapter();
 process.on('SIGTERM', () => adapter.shutdown());
 adapter.start(process.stdin, process.stdout);
-endWithParent();
+endWithParent(PATIENCE_MILLISECONDS);

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { folderWith } from '../hplsql/support';
+import { folderWith } from '../support/folders';
 import { Client, debug, MAIN } from './support';
 
 const LOOP = `DECLARE total INT := 0;
@@ -83,6 +83,13 @@ p(); PRINT 2;
     symlinkSync(client.folder, path.join(client.folder, 'link'), 'junction');
     await client.breakAt(`link/${MAIN}`, [1, 5]);
     expect([await client.begin(), await client.to()]).toEqual(['main.hplsql:1', 'main.hplsql:5']);
+  });
+
+  test('they hold in an editor whose file has been deleted', async () => {
+    const program = path.join(folderWith(), 'gone.hplsql');
+    const client = await debug('', { program, text: LOOP });
+    await client.setBreakpointsRequest({ source: { path: program }, breakpoints: [{ line: 5 }] });
+    expect(await client.begin()).toBe('gone.hplsql:5');
   });
 
   test('they hold in an editor that was never saved', async () => {

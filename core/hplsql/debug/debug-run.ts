@@ -17,7 +17,7 @@ import { Stepper, type Step, type Stop } from './stepper';
 import { Transcript, type Output } from './transcript';
 import { watched } from './watched-connection';
 
-export interface DebugHost {
+interface DebugHost {
   show(output: Output): void;
   stopped(stop: Stop): void;
   /** Rejects when the user refuses, or when the signal aborts. */

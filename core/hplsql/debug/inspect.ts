@@ -1,4 +1,5 @@
 /** Variables and values as a tree for a person. Looking runs no code of the script. */
+import { counted } from '../../counted';
 import { Fault } from '../errors';
 import type { Variable } from '../runtime/variables';
 import { Cursor } from '../sql/cursors';
@@ -6,7 +7,6 @@ import { Collection, Row } from '../values/composite';
 import { Handle, kindOf, quoted, type Value } from '../values/value';
 import { STATUS_VARIABLES } from './evaluator';
 import { declaredIn, type Frame } from './frames';
-import { counted } from './transcript';
 
 export interface Item {
   name: string;

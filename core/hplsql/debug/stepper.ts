@@ -13,7 +13,7 @@ export type Stop =
 
 export type Step = 'in' | 'over' | 'out';
 
-export interface StepperHost {
+interface StepperHost {
   /** The script waits until this settles. */
   hold(stop: Stop): Promise<void>;
   log(text: string, point: Point): void | Promise<void>;

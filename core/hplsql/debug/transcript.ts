@@ -1,4 +1,5 @@
 /** What a debugged run has to say, as lines of text. */
+import { counted } from '../../counted';
 import type { Cell, Column } from '../../databases/connection';
 import type { ScriptEvent } from '../../run/session';
 import type { Place } from '../errors';
@@ -15,10 +16,6 @@ const WIDEST_PADDING = 40;
 const MILLIS_BETWEEN_BATCHES = 50;
 /** An endless PRINT must not bury the editor, or it would never get to show a pause. */
 const LINES_PER_BATCH = 250;
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 interface Table {
   columns: Column[];

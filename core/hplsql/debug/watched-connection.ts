@@ -1,10 +1,11 @@
 /** Shows each statement as the driver is given it, and what came of it. */
+import { counted } from '../../counted';
 import type { QueryEvent, Transactions } from '../../databases/connection';
 import type { RestingConnection } from '../../databases/local/connection';
 import type { Place } from '../errors';
-import { counted, type Transcript } from './transcript';
+import type { Transcript } from './transcript';
 
-export interface Onlooker {
+interface Onlooker {
   transcript: Transcript;
   /** The statement of the script that is running. */
   place(): Place | undefined;
