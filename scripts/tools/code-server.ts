@@ -9,12 +9,12 @@ import { condaEnvironment, installCondaEnvironment } from './conda';
 import { cache } from './paths';
 import { run } from './programs';
 
-export interface CodeServer {
+interface CodeServer {
   node: string;
   entry: string;
 }
 
-export interface ServeOptions {
+interface ServeOptions {
   /** Holds the configuration, the user's data and the extensions. */
   home: string;
   /** Without one, any local user gets a shell: for throwaway runs only. */

@@ -1,22 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { createHplsqlSession, type HplsqlOptions } from '../../core/hplsql/session';
+import { folderWith } from '../support/folders';
 import { dist } from '../support/paths';
 
-/** A folder with these files, removed after the test. */
-export function folderWith(files: Record<string, string | Uint8Array> = {}) {
-  const folder = realpathSync(mkdtempSync(path.join(tmpdir(), 'hplsql-test-')));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
-    writeFileSync(path.join(folder, name), content);
-  }
-  return folder;
-}
+export { folderWith };
 
 export function siteXml(properties: Record<string, string>) {
   const list = Object.entries(properties).map(

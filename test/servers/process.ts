@@ -5,6 +5,7 @@ import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { signalGroup } from '../../core/process/tree';
 import { databaseTool, type DatabaseTool } from '../../scripts/tools/databases';
 
 export const LOOPBACK = '127.0.0.1';
@@ -53,7 +54,7 @@ export async function startProcess(
   const child = spawn(program, args, { cwd: folder, detached: true, ...options });
   const closed = once(child, 'close');
   const kill = (): void => {
-    if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid!, 'SIGKILL');
+    if (child.exitCode === null && child.signalCode === null) signalGroup(child.pid!, 'SIGKILL');
   };
   process.on('exit', kill);
   const stop = async (): Promise<void> => {

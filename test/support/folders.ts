@@ -3,15 +3,11 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 
-/** Windows holds a folder for a moment after the process that worked in it has ended. */
-export function removeFolder(folder: string) {
-  rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
-}
-
 /** A folder with these files, removed after the test. */
 export function folderWith(files: Record<string, string | Uint8Array> = {}) {
   const folder = mkdtempSync(path.join(tmpdir(), 'etlops-test-'));
-  onTestFinished(() => removeFolder(folder));
+  // Windows holds a folder for a moment after the process that worked in it has ended.
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 10 }));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
     writeFileSync(path.join(folder, name), content);
