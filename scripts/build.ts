@@ -38,7 +38,7 @@ const forNode: BuildOptions = {
   minify: true,
   platform: 'node',
   target: 'node20',
-  external: ['vscode', '@duckdb/node-bindings', 'msnodesqlv8'],
+  external: ['vscode', '@duckdb/node-bindings', 'koffi'],
   supported: { 'dynamic-import': false },
   plugins: [loadOnFirstUse, importVscodeOnce],
   metafile: true,
