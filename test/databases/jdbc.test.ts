@@ -5,7 +5,18 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { openProfile } from '../../core/databases/profiles/open';
 import { PASSWORD, USER } from '../servers/account';
 import { lacks, toolPath } from '../servers/process';
-import { events, failure, open, PATIENCE, rows, scratchFolder, siteOf, startHplsql, value } from './support';
+import {
+  events,
+  failure,
+  open,
+  PATIENCE,
+  rows,
+  scratchFolder,
+  siteOf,
+  startHplsql,
+  startReading,
+  value,
+} from './support';
 import { expectTextsToSurvive } from './texts';
 
 const h2 = (database = 'mem:etl') => `org.h2.Driver;jdbc:h2:${database};${USER};${PASSWORD}`;
@@ -84,6 +95,24 @@ describe.skipIf(lacks('jdbc', 'java8'))('the JDBC helper, with H2', () => {
       `SELECT x * 1000003, '😀' || x, ${day} FROM SYSTEM_RANGE(0, 19999)`,
     );
     expect(all).toEqual(Array.from({ length: 20_000 }, (_, x) => [x * 1000003, `😀${x}`, days[x % 5]]));
+  });
+
+  it('shares one process, in which a result that is not read, or a connection that closes, stops no other', async () => {
+    const first = await open(h2(), site());
+    const pid = helperOf(process.pid);
+    const [second, third] = [await open(h2(), site()), await open(h2(), site())];
+    expect(helperOf(process.pid)).toBe(pid);
+    const numbers = 'SELECT x, x FROM SYSTEM_RANGE(1, 100000)';
+    const { first: some, rest } = await startReading(first, numbers);
+    await startReading(third, numbers);
+    await third.close();
+    expect(await rows(second, 'SELECT x FROM SYSTEM_RANGE(1, 50000)')).toHaveLength(50_000);
+    await second.close();
+    let count = some.length;
+    for await (const event of rest) if (event.kind === 'rows') count += event.rows.length;
+    expect(count).toBe(100_000);
+    await first.close();
+    expect(isRunning(pid)).toBe(false);
   });
 
   it('cancels, and stays usable', async () => {

@@ -23,6 +23,7 @@ import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.sql.Types;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
@@ -34,6 +35,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import javax.security.auth.Subject;
 import javax.security.auth.login.AppConfigurationEntry;
@@ -41,11 +43,12 @@ import javax.security.auth.login.Configuration;
 import javax.security.auth.login.LoginContext;
 
 /**
- * Holds one JDBC connection for connect.ts. Java 8, and no nested class, so that it compiles to one file.
+ * Holds JDBC connections for helper.ts, one in each instance. Java 8, and no nested class, so that it compiles to one file.
  *
- * <p>A request, on stdin, is a count and that many strings, each a length (-1 for null) and UTF-8. The answers, on
- * stdout, are lines of JSON, and each request but "cancel" ends with one of kind "end". It exits when stdin closes.
- * A line of kind "batch" is followed by rows, in the form that answers.ts describes.
+ * <p>A request, on stdin, is a connection's id, a count and that many strings, each a length (-1 for null) and UTF-8. The
+ * answers, on stdout, are lines of JSON. "close" is answered by "closed", "cancel" and "more" by nothing, and any other
+ * request ends with "end". A line of kind "batch" is followed by rows, in the form that answers.ts describes, and is
+ * acknowledged by "more". It exits when stdin closes.
  */
 public final class JdbcHelper extends Configuration {
   private static final int FETCH_ROWS = 1000;
@@ -54,40 +57,75 @@ public final class JdbcHelper extends Configuration {
   /** Before it, drivers differ in the calendar that they take a LocalDate from. */
   private static final int FIRST_GREGORIAN_YEAR = 1583;
   private static final int PATIENCE_SECONDS = 5;
+  private static final int BATCHES_AHEAD = 4;
+  private static final OutputStream OUT = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 2 * BATCH_SIZE);
 
-  private final OutputStream out = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 2 * BATCH_SIZE);
+  private final int id;
+  private final Semaphore room = new Semaphore(BATCHES_AHEAD);
+  private final ExecutorService worker = Executors.newSingleThreadExecutor();
+  private final ExecutorService canceller = Executors.newSingleThreadExecutor();
   private final ScheduledExecutorService logReader = Executors.newSingleThreadScheduledExecutor();
   private final Map<String, String> kerberos = new HashMap<>();
   private final Object cancelling = new Object();
   private final StringBuilder texts = new StringBuilder();
   private ByteBuffer codes;
   private Subject subject;
-  private Connection connection;
+  private volatile Connection connection;
   private volatile Statement running;
   private volatile boolean cancelled;
+
+  private JdbcHelper(int id) {
+    this.id = id;
+  }
 
   public static void main(String[] arguments) throws InterruptedException {
     // Drivers log to System.out.
     System.setOut(System.err);
-    JdbcHelper helper = new JdbcHelper();
-    ExecutorService worker = Executors.newSingleThreadExecutor();
-    ExecutorService canceller = Executors.newSingleThreadExecutor();
+    Map<Integer, JdbcHelper> helpers = new HashMap<>();
+    List<Thread> closing = new ArrayList<>();
     DataInputStream in = new DataInputStream(new BufferedInputStream(System.in));
     try {
       while (true) {
+        JdbcHelper helper = helpers.computeIfAbsent(in.readInt(), JdbcHelper::new);
         String[] request = readRequest(in);
-        helper.cancelled = request[0].equals("cancel");
-        if (helper.cancelled) canceller.execute(helper::cancel);
-        else worker.execute(() -> helper.answer(request));
+        if (request[0].equals("close")) {
+          closing.removeIf(thread -> !thread.isAlive());
+          closing.add(helpers.remove(helper.id).close());
+        } else helper.accept(request);
       }
     } catch (IOException parentHasGone) {
-      helper.cancelled = true;
-      canceller.execute(helper::cancel);
-      worker.execute(() -> helper.answer(new String[] {"close"}));
-      worker.shutdown();
-      worker.awaitTermination(PATIENCE_SECONDS, TimeUnit.SECONDS);
+      for (JdbcHelper helper : helpers.values()) closing.add(helper.close());
+      for (Thread thread : closing) thread.join();
       System.exit(0);
     }
+  }
+
+  private void accept(String[] request) {
+    if (request[0].equals("more")) {
+      room.release();
+      return;
+    }
+    cancelled = request[0].equals("cancel");
+    if (cancelled) canceller.execute(this::cancel);
+    else worker.execute(() -> answer(request));
+  }
+
+  /** Gives the thread that waits, for a limited time, until the connection is closed. */
+  private Thread close() {
+    accept(new String[] {"cancel"});
+    room.release(BATCHES_AHEAD);
+    Future<?> closed = worker.submit(() -> attempt(new String[] {"close"}));
+    Thread waiting = new Thread(() -> {
+      try {
+        closed.get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+      } catch (Exception stuck) {
+        new Thread(() -> attempt(new String[] {"abort"})).start();
+      }
+      for (ExecutorService executor : Arrays.asList(worker, canceller, logReader)) executor.shutdown();
+      send("\"kind\":\"closed\"");
+    });
+    waiting.start();
+    return waiting;
   }
 
   private static String[] readRequest(DataInputStream in) throws IOException {
@@ -104,7 +142,7 @@ public final class JdbcHelper extends Configuration {
 
   private void answer(String[] request) {
     PrivilegedAction<String> action = () -> attempt(request);
-    send("{\"kind\":\"end\"" + (subject == null ? action.run() : Subject.doAs(subject, action)) + "}");
+    send("\"kind\":\"end\"" + (subject == null ? action.run() : Subject.doAs(subject, action)));
   }
 
   /** Gives the members that describe a failure, or nothing. */
@@ -151,10 +189,14 @@ public final class JdbcHelper extends Configuration {
       case "rollback":
         endTransaction(request[0].equals("commit"));
         break;
+      case "abort":
+        connection.abort(Runnable::run);
+        break;
       default:
-        // Some drivers commit as they close.
-        if (!connection.getAutoCommit()) connection.rollback();
-        connection.close();
+        try (Connection closed = connection) {
+          // Some drivers commit as they close.
+          if (!closed.getAutoCommit()) closed.rollback();
+        }
     }
   }
 
@@ -271,7 +313,7 @@ public final class JdbcHelper extends Configuration {
       return true;
     }
     int count = statement.getUpdateCount();
-    if (count >= 0) send("{\"kind\":\"count\",\"count\":" + count + "}");
+    if (count >= 0) send("\"kind\":\"count\",\"count\":" + count);
     return count >= 0;
   }
 
@@ -287,7 +329,7 @@ public final class JdbcHelper extends Configuration {
       String label = Objects.toString(columns.getColumnLabel(i + 1), "");
       described[i] = "{\"name\":" + quote(label) + ",\"type\":" + quote(name) + ",\"kind\":\"" + kinds[i] + "\"}";
     }
-    send("{\"kind\":\"columns\",\"columns\":[" + String.join(",", described) + "]}");
+    send("\"kind\":\"columns\",\"columns\":[" + String.join(",", described) + "]");
     return kinds;
   }
 
@@ -323,10 +365,10 @@ public final class JdbcHelper extends Configuration {
       addRow(rows, kinds);
       count++;
       if (codes.position() + texts.length() < BATCH_SIZE) continue;
-      sendBatch(count);
+      sendBatch(count, kinds.length);
       count = 0;
     }
-    if (count > 0) sendBatch(count);
+    if (count > 0) sendBatch(count, kinds.length);
   }
 
   private void addRow(ResultSet rows, String[] kinds) throws SQLException {
@@ -398,10 +440,12 @@ public final class JdbcHelper extends Configuration {
     }
   }
 
-  private void sendBatch(int count) {
+  private void sendBatch(int count, int width) {
+    // Waits while the parent is not reading, which holds back the query.
+    room.acquireUninterruptibly();
     byte[] text = texts.toString().getBytes(StandardCharsets.UTF_8);
-    send("{\"kind\":\"batch\",\"count\":" + count + ",\"codes\":" + codes.position() + ",\"texts\":" + text.length + "}",
-        Arrays.copyOf(codes.array(), codes.position()), text);
+    send("\"kind\":\"batch\",\"count\":" + count + ",\"width\":" + width + ",\"codes\":" + codes.position()
+        + ",\"texts\":" + text.length, Arrays.copyOf(codes.array(), codes.position()), text);
     // Through Buffer, since Java 8's ByteBuffer has no clear of its own.
     ((Buffer) codes).clear();
     texts.setLength(0);
@@ -425,17 +469,18 @@ public final class JdbcHelper extends Configuration {
   }
 
   private void sendMessage(String text) {
-    send("{\"kind\":\"message\",\"text\":" + quote(String.valueOf(text)) + "}");
+    send("\"kind\":\"message\",\"text\":" + quote(String.valueOf(text)));
   }
 
-  /** Blocks while the parent is not reading, which holds back the query. */
-  private synchronized void send(String line, byte[]... payload) {
-    try {
-      out.write((line + "\n").getBytes(StandardCharsets.UTF_8));
-      for (byte[] bytes : payload) out.write(bytes);
-      out.flush();
-    } catch (IOException parentHasGone) {
-      cancelled = true;
+  private void send(String members, byte[]... payload) {
+    synchronized (OUT) {
+      try {
+        OUT.write(("{\"id\":" + id + "," + members + "}\n").getBytes(StandardCharsets.UTF_8));
+        for (byte[] bytes : payload) OUT.write(bytes);
+        OUT.flush();
+      } catch (IOException parentHasGone) {
+        cancelled = true;
+      }
     }
   }
 }

@@ -3,6 +3,10 @@ import type { Cell, QueryEvent } from '../connection';
 export type Answer =
   QueryEvent | { kind: 'end'; failure?: string; number: number; sqlState: string | null; lost: boolean };
 
+interface Closed {
+  kind: 'closed';
+}
+
 /**
  * Announces `count` rows: `codes` bytes of little-endian doubles, then `texts` bytes of UTF-8. Each cell has one code:
  * its length in the text, or a `Code`. A number, or a date as yyyymmdd, follows its code. JSON would cost both
@@ -10,6 +14,8 @@ export type Answer =
  */
 interface Batch {
   kind: 'batch';
+  id: number;
+  width: number;
   count: number;
   codes: number;
   texts: number;
@@ -31,11 +37,10 @@ export class AnswerReader {
   private pieces: Buffer[] = [];
   private length = 0;
   private batch: Batch | undefined;
-  private width = 0;
   /** A column of dates holds few different ones. */
   private readonly dates = new Map<number, string>();
 
-  constructor(private readonly receive: (answer: Answer) => void) {}
+  constructor(private readonly receive: (id: number, answer: Answer | Closed) => void) {}
 
   push(piece: Buffer): void {
     this.pieces.push(piece);
@@ -55,22 +60,23 @@ export class AnswerReader {
       if (bytes.length < size) return 0;
       this.batch = undefined;
       const codes = new DataView(bytes.buffer, bytes.byteOffset, batch.codes);
-      this.receive({ kind: 'rows', rows: this.rows(batch.count, codes, bytes.toString('utf8', batch.codes, size)) });
+      this.receive(batch.id, {
+        kind: 'rows',
+        rows: this.rows(batch, codes, bytes.toString('utf8', batch.codes, size)),
+      });
       return size;
     }
     const size = bytes.indexOf(LINE_FEED) + 1;
     const line = bytes.toString('utf8', 0, size);
     // The JVM itself writes some warnings to stdout.
-    if (!line.startsWith('{"kind"')) return size;
-    const answer = JSON.parse(line) as Answer | Batch;
-    if (answer.kind === 'columns') this.width = answer.columns.length;
-    if (answer.kind === 'batch') this.batch = answer;
-    else this.receive(answer);
+    if (!line.startsWith('{"id"')) return size;
+    const { id, ...answer } = JSON.parse(line) as { id: number } & (Answer | Closed | Batch);
+    if (answer.kind === 'batch') this.batch = { id, ...answer };
+    else this.receive(id, answer);
     return size;
   }
 
-  private rows(count: number, codes: DataView, text: string): Cell[][] {
-    const { width } = this;
+  private rows({ count, width }: Batch, codes: DataView, text: string): Cell[][] {
     const rows = new Array<Cell[]>(count);
     let at = -8;
     let from = 0;

@@ -1,4 +1,3 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { zonedCell } from '../common/cells';
 import { signIn } from '../common/endpoint';
 import { Session } from '../common/session';
@@ -11,8 +10,9 @@ import {
   type QueryEvent,
   type QueryParameter,
 } from '../connection';
-import { AnswerReader, type Answer } from './answers';
-import { helperIsCompiled, startHelper, type JavaSettings } from './java';
+import type { Answer } from './answers';
+import { Helper, type Request } from './helper';
+import { helperIsCompiled, type JavaSettings } from './java';
 
 interface JdbcSettings {
   kind: DatabaseKind;
@@ -23,39 +23,38 @@ interface JdbcSettings {
   java: JavaSettings;
 }
 
-type Request = (string | undefined)[];
-
 /** Long enough for Java to start on a busy machine and for the driver to try several servers. */
 const CONNECT_SECONDS = 120;
-const EXIT_MILLISECONDS = 10_000;
 
 /** Connects through the user's own driver, in a Java process. Everything secret travels on its stdin. */
 export async function connectJdbc(settings: JdbcSettings, signal?: AbortSignal): Promise<Connection> {
   const { kind, driverClass, user, password, java } = settings;
   // Hive's driver passes timestamps through the JVM's zone, which would move those in the hour that summer time skips.
-  const helper = new Helper(startHelper(java, kind === 'hive' ? ['user.timezone=UTC'] : []), kind);
+  const helper = Helper.with(java, kind === 'hive' ? ['user.timezone=UTC'] : []);
+  const channel = new Channel(helper, kind);
   const open = async (): Promise<void> => {
-    const hasTicket = await signInToKerberos(helper, settings);
+    const hasTicket = await signInToKerberos(channel, settings);
     const url = hasTicket && isApacheHive(settings) ? asCallingSubject(settings.url) : settings.url;
-    await helper.perform(['open', driverClass, url, user, password]);
+    await channel.perform(['open', driverClass, url, user, password]);
   };
-  await signIn({ connectTimeoutSeconds: CONNECT_SECONDS }, signal, open(), () => helper.kill()).catch(
+  await signIn({ connectTimeoutSeconds: CONNECT_SECONDS }, signal, open(), () => void channel.close(false)).catch(
     (error: Error) => {
       throw signal?.aborted ? signal.reason : explainRefusal(error, helper, settings);
     },
   );
   return {
     kind,
-    execute: (sql, { parameters = [], signal } = {}) => helper.run(['execute', sql, ...parameters.map(tagged)], signal),
+    execute: (sql, { parameters = [], signal } = {}) =>
+      channel.run(['execute', sql, ...parameters.map(tagged)], signal),
     transactions:
       kind === 'hive'
         ? undefined
         : {
-            begin: () => helper.perform(['begin']),
-            commit: () => helper.perform(['commit']),
-            rollback: () => helper.perform(['rollback']),
+            begin: () => channel.perform(['begin']),
+            commit: () => channel.perform(['commit']),
+            rollback: () => channel.perform(['rollback']),
           },
-    close: () => helper.close(),
+    close: () => channel.close(),
   };
 }
 
@@ -64,13 +63,13 @@ function isApacheHive({ driverClass }: JdbcSettings): boolean {
 }
 
 /** False when the profile goes on without a ticket. With no keytab or cache named, Java finds the user's own. */
-async function signInToKerberos(helper: Helper, settings: JdbcSettings): Promise<boolean> {
+async function signInToKerberos(channel: Channel, settings: JdbcSettings): Promise<boolean> {
   const { keytab, ticketCache, principal } = settings.java;
   if (!keytab && !ticketCache && !isApacheHive(settings)) return false;
   const source = keytab ? { useKeyTab: 'true', keyTab: keytab } : { useTicketCache: 'true', ticketCache };
   const options = Object.entries({ doNotPrompt: 'true', principal, ...source }).filter(([, value]) => value);
   try {
-    await helper.perform(['kerberos', ...options.flat()]);
+    await channel.perform(['kerberos', ...options.flat()]);
     return true;
   } catch (error) {
     // Without a principal in the URL, only ZooKeeper knows whether Hive wants a ticket.
@@ -116,67 +115,49 @@ function explainRefusal(error: Error, helper: Helper, { driverClass }: JdbcSetti
   return refuse(isLogin ? 'login' : 'unreachable', `${driverClass} could not connect: ${error.message}`);
 }
 
-/** The running JdbcHelper.java, which describes the protocol. */
-class Helper {
-  /** The end of what Java wrote to stderr. Drivers log there, so it is shown only when Java itself has failed. */
-  lastWords = '';
+/** One connection's share of a helper. */
+class Channel {
   private readonly session: Session;
-  private readonly exited: Promise<void>;
+  private readonly id: number;
+  private closing: Promise<void> | undefined;
   private timestamps: number[] = [];
+  private paused = false;
+  /** The helper sends only a few batches more than were acknowledged. Pausing its output would stop every connection. */
+  private unacknowledged = 0;
 
   constructor(
-    private readonly java: ChildProcessWithoutNullStreams,
+    private readonly helper: Helper,
     private readonly kind: DatabaseKind,
   ) {
     this.session = new Session('the database', {
-      pause: () => java.stdout.pause(),
-      resume: () => java.stdout.resume(),
-      cancel: async () => this.send(['cancel']),
+      pause: () => (this.paused = true),
+      resume: () => {
+        this.paused = false;
+        this.acknowledge();
+      },
+      cancel: async () => helper.send(this.id, ['cancel']),
       destroy: () => void this.close(),
     });
-    const answers = new AnswerReader((answer) => this.receive(answer));
-    java.stdout.on('data', (bytes: Buffer) => answers.push(bytes));
-    java.stderr.setEncoding('utf8').on('data', (text: string) => {
-      // Whole lines, since a password cut in two would not be recognised.
-      this.lastWords = (this.lastWords + text).split('\n').slice(-6).join('\n');
-    });
-    java.stdin.on('error', () => {});
-    java.on('error', (error) => (this.lastWords = error.message));
-    this.exited = new Promise((resolve) => {
-      java.on('close', (code, signal) => {
-        resolve();
-        this.session.lose(`Java ended with ${signal ?? `status ${code}`}`);
-      });
-    });
+    this.id = helper.join({ receive: (answer) => this.receive(answer), lose: (cause) => this.session.lose(cause) });
   }
 
   run(request: Request, signal?: AbortSignal): AsyncGenerator<QueryEvent> {
-    return this.session.run(() => this.send(request), signal);
+    return this.session.run(() => this.helper.send(this.id, request), signal);
   }
 
   async perform(request: Request): Promise<undefined> {
     await this.run(request).next();
   }
 
-  async close(): Promise<void> {
-    if (this.java.stdin.writableEnded) return this.exited;
-    this.java.stdin.end();
+  close(wasOpen = true): Promise<void> {
+    this.unacknowledged = 0;
+    this.closing ??= this.helper.leave(this.id, wasOpen);
     this.session.lose('it was closed');
-    const timer = setTimeout(() => this.kill(), EXIT_MILLISECONDS);
-    await this.exited;
-    clearTimeout(timer);
+    return this.closing;
   }
 
-  kill(): void {
-    this.java.kill('SIGKILL');
-  }
-
-  private send(request: Request): void {
-    const integer = (value: number): Buffer => Buffer.of(value >> 24, value >> 16, value >> 8, value);
-    const strings = request.flatMap((text) =>
-      text === undefined ? [integer(-1)] : [integer(Buffer.byteLength(text)), Buffer.from(text)],
-    );
-    this.java.stdin.write(Buffer.concat([integer(request.length), ...strings]));
+  private acknowledge(): void {
+    for (; !this.paused && this.unacknowledged > 0; this.unacknowledged--) this.helper.send(this.id, ['more']);
   }
 
   private receive(answer: Answer): void {
@@ -193,7 +174,9 @@ class Helper {
       if (this.kind === 'hive') for (const column of answer.columns) column.name = withoutTable(column.name);
     } else if (answer.kind === 'rows') {
       for (const i of this.timestamps) for (const row of answer.rows) row[i] &&= zonedCell(row[i] as string);
+      this.unacknowledged++;
     }
     this.session.add(answer);
+    this.acknowledge();
   }
 }

@@ -15,6 +15,8 @@ export interface JavaSettings {
 }
 
 const HELPER = 'JdbcHelper';
+/** The helper holds a few batches of rows at a time, and has one hot loop. The heap still grows when a driver needs it. */
+const SMALL_FOOTPRINT = ['-XX:+UseSerialGC', '-Xms16m', '-Xmn4m', '-XX:-TieredCompilation', '-XX:CICompilerCount=1'];
 
 /** The build compiles the helper when it finds a JDK. Otherwise Java 11 and later compile the source as they start. */
 export const helperIsCompiled = (): boolean => existsSync(path.join(__dirname, `${HELPER}.class`));
@@ -29,17 +31,12 @@ export function startHelper(settings: JavaSettings, systemProperties: string[]):
   const classPath = settings.classPath.flatMap((entry) => (isFolder(entry) ? [entry, path.join(entry, '*')] : [entry]));
   const properties = [...systemProperties, ...(krb5Conf ? [`java.security.krb5.conf=${krb5Conf}`] : [])];
   const main = helperIsCompiled() ? HELPER : path.join(__dirname, `${HELPER}.java`);
-  // The helper holds one batch of rows at a time, so a small young generation keeps the process small.
-  return spawn(
-    findJava(home),
-    ['-XX:+UseSerialGC', '-Xmn16m', ...properties.map((property) => `-D${property}`), main],
-    {
-      env: { ...process.env, CLASSPATH: [__dirname, ...classPath].join(path.delimiter) },
-      // Ctrl+C must not end the helper before it has cancelled the query. It ends when its stdin closes.
-      detached: true,
-      windowsHide: true,
-    },
-  );
+  return spawn(findJava(home), [...SMALL_FOOTPRINT, ...properties.map((property) => `-D${property}`), main], {
+    env: { ...process.env, CLASSPATH: [__dirname, ...classPath].join(path.delimiter) },
+    // Ctrl+C must not end the helper before it has cancelled the query. It ends when its stdin closes.
+    detached: true,
+    windowsHide: true,
+  });
 }
 
 function isFolder(entry: string): boolean {
