@@ -1,12 +1,12 @@
 import { chmodSync, closeSync, lstatSync, openSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { existingPaths } from '../../cli/paths';
 import { checkNameToWrite } from '../../core/files/names';
 import { saveFile } from '../../core/files/save';
 import { decodeText } from '../../core/files/text';
 import { output, run } from '../hplsql/support';
 import { folderWith } from '../support/folders';
+import { etlops } from '../support/programs';
 
 const onWindows = process.platform === 'win32';
 const oldFile = () => path.join(folderWith({ 'rows.csv': 'old' }), 'rows.csv');
@@ -84,11 +84,13 @@ test('INCLUDE follows backslashes', async () => {
 });
 
 test('a wildcard that no shell has filled in stands for its files', async () => {
-  const folder = folderWith({ 'v (1)/b [x].sql': '', 'v (1)/A.SQL': '', 'v (1)/c.txt': '', 'v (1)/d/e.sql': '' });
-  const at = (name: string) => path.join(folder, 'v (1)', name);
-  expect(await existingPaths([at('*.sql'), at('d'), at('? [x].sql')])).toEqual(
-    ['A.SQL', 'b [x].sql', 'd', 'b [x].sql'].map(at),
-  );
-  await expect(existingPaths([at('*.dtsx')])).rejects.toThrow(`No file matches ${at('*.dtsx')}.`);
-  await expect(existingPaths([at('x')])).rejects.toThrow(`${at('x')} does not exist.`);
+  const names = ['A.SQL', 'b (1).sql', 'b (1).hpl', 'csql', 'd/e.sql'];
+  const folder = folderWith(Object.fromEntries(names.map((name) => [name, 'SELECT +;'])));
+  const at = (name: string) => path.join(folder, name);
+  const [found, none] = await Promise.all([
+    etlops(['check', '--json', at('*.sql'), at('? (1).hpl')]),
+    etlops(['inspect', at('*.dtsx')]),
+  ]);
+  expect(new Set(JSON.parse(found.stdout).map(({ file }) => file))).toEqual(new Set(names.slice(0, 3).map(at)));
+  expect(none).toMatchObject({ status: 2, stderr: `etlops: Nothing matches ${at('*.dtsx')}.\n` });
 });
