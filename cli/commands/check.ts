@@ -1,9 +1,10 @@
 import { Option, type Command } from 'commander';
-import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { CODES, counted } from '../../core/language/diagnostics/finding';
+import { counted } from '../../core/counted';
+import { CODES } from '../../core/language/diagnostics/finding';
 import type { Dialect } from '../../core/syntax';
 import { Exit, UsageError } from '../exit';
+import { existingPaths } from '../paths';
 
 interface CheckFlags {
   dialect?: Dialect;
@@ -37,10 +38,9 @@ export function addCheckCommand(program: Command): void {
     .action(check);
 }
 
-async function check(paths: string[], { dialect, json, hiveVersion, disable, site }: CheckFlags): Promise<void> {
-  for (const given of site ? [...paths, site] : paths) {
-    if (!existsSync(given)) throw new UsageError(`${given} does not exist.`);
-  }
+async function check(given: string[], { dialect, json, hiveVersion, disable, site }: CheckFlags): Promise<void> {
+  const paths = await existingPaths(given);
+  const [siteFile] = site ? await existingPaths([site]) : [];
   const unknown = disable.find((code) => !Object.hasOwn(CODES, code));
   if (unknown !== undefined)
     throw new UsageError(`There is no diagnostic "${unknown}". The codes are ${Object.keys(CODES).join(', ')}.`);
@@ -48,7 +48,7 @@ async function check(paths: string[], { dialect, json, hiveVersion, disable, sit
   const { checkPaths } = await import('../../core/workspace/check');
   const settings = {
     diagnostics: { disabled: disable },
-    hplsql: { hiveVersion, siteFile: site && path.resolve(site) },
+    hplsql: { hiveVersion, siteFile: siteFile && path.resolve(siteFile) },
   };
   const { scripts, ssisFiles, problems } = await checkPaths(paths, { dialect, settings });
   if (scripts + ssisFiles === 0 && problems.length === 0)

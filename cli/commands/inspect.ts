@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { existsSync } from 'node:fs';
 import { messageOf } from '../../core/errors';
 import type { Facts } from '../../core/packages/inspect/facts';
 import { outlineOf } from '../../core/packages/inspect/text';
-import { Exit, UsageError } from '../exit';
+import { Exit } from '../exit';
 import { print } from '../output';
+import { existingPaths } from '../paths';
 
 export function addInspectCommand(program: Command): void {
   program
@@ -15,9 +15,8 @@ export function addInspectCommand(program: Command): void {
     .action(inspect);
 }
 
-async function inspect(files: string[], { json }: { json?: boolean }): Promise<void> {
-  const missing = files.find((file) => !existsSync(file));
-  if (missing !== undefined) throw new UsageError(`${missing} does not exist.`);
+async function inspect(given: string[], { json }: { json?: boolean }): Promise<void> {
+  const files = await existingPaths(given);
   const { Inspector } = await import('../../core/packages/inspect/facts');
   const inspector = new Inspector();
   const read = files.flatMap((file): [string, () => Facts][] => {

@@ -16,6 +16,7 @@ import {
   type StatementAtParams,
   type StatementAtResult,
 } from '../../core/language/protocol';
+import { withoutIcons } from '../ui/errors';
 import { offerHplsql } from './offer-hplsql';
 
 export interface MetadataSource extends Databases {
@@ -40,6 +41,13 @@ export async function startServer(
     {
       documentSelector,
       initializationOptions: (): InitializationOptions => ({ etlopsClient: true, settings: readSettings() }),
+      middleware: {
+        async provideCompletionItem(document, position, trigger, token, next) {
+          const list = await next(document, position, trigger, token);
+          (Array.isArray(list) ? list : list?.items)?.forEach(showAsWritten);
+          return list;
+        },
+      },
     },
   );
 
@@ -67,6 +75,7 @@ export async function startServer(
   const listeners = vscode.Disposable.from(
     source.onDidChange(() => client.sendNotification(Method.metadataChanged)),
     vscode.extensions.onDidChange(sendSettings),
+    vscode.workspace.onDidChangeWorkspaceFolders(sendSettings),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('etlops') && sendSettings()),
   );
 
@@ -83,14 +92,30 @@ export async function startServer(
   };
 }
 
+/** The list of suggestions would draw the `$(Db)` of a SQLCMD name as an icon. */
+function showAsWritten(item: vscode.CompletionItem): void {
+  const written = typeof item.label === 'string' ? { label: item.label } : item.label;
+  if (!written.label.includes('$(')) return;
+  item.filterText ??= written.label;
+  item.label = { ...written, label: withoutIcons(written.label) };
+}
+
 /** Only what the server needs: the section also holds the connections. */
 function readSettings(): EditorSettings {
   const settings = vscode.workspace.getConfiguration('etlops');
   const basics = settings.get<'auto' | 'on' | 'off'>('tsql.basics', 'auto');
   const leaveToMssql = basics === 'auto' && vscode.extensions.getExtension('ms-mssql.mssql') !== undefined;
+  const siteFiles = (vscode.workspace.workspaceFolders ?? []).map(({ uri }): [string, string] => [
+    uri.toString(),
+    vscode.workspace.getConfiguration('etlops', uri).get('hplsql.siteFile', ''),
+  ]);
   return {
     diagnostics: { disabled: settings.get('diagnostics.disabled') },
-    hplsql: { hiveVersion: settings.get('hplsql.hiveVersion'), siteFile: settings.get('hplsql.siteFile') },
+    hplsql: {
+      hiveVersion: settings.get('hplsql.hiveVersion'),
+      siteFile: settings.get('hplsql.siteFile'),
+      siteFiles: Object.fromEntries(siteFiles),
+    },
     tsql: { basics: leaveToMssql ? 'off' : basics },
   };
 }

@@ -3,20 +3,23 @@ import type { TaskMappings } from '../packages/sql/mappings';
 import type { Include, Span } from '../syntax';
 import type { Metadata } from './metadata/cache';
 import { localsAt, type Local } from './model/bindings';
+import type { Definition } from './model/definition';
 import type { DefinitionSet } from './model/definition-set';
-import type { SourceFile } from './model/source-file';
+import { SourceFile } from './model/source-file';
 import { lastBefore } from './model/spans';
 import type { EditorSettings } from './protocol';
 
+/** The script that an INCLUDE names; `unread` when it is not looked for, and a `refusal` when a run could not read it. */
+export type Inclusion = SourceFile | 'missing' | 'unread' | { refusal: string };
+
 /** The other scripts, as features see them. */
 export interface Files {
-  readonly definitions: DefinitionSet;
-  /** The script that an INCLUDE names; `unread` when it is there, or may be, but cannot be read. */
-  included(from: SourceFile, path: string): SourceFile | 'missing' | 'unread';
+  readonly definitions: Pick<DefinitionSet, 'named'> & Iterable<Definition>;
+  included(from: SourceFile, path: string): Inclusion;
   /** The `.hplsqlrc` that runs before a script. */
   startupFile(of: SourceFile): SourceFile | undefined;
   /** Every script that contains a word, in any case. */
-  mentioning(word: string): AsyncIterable<SourceFile>;
+  mentioning(word: string, signal?: AbortSignal): AsyncIterable<SourceFile>;
 }
 
 export interface World {
@@ -27,9 +30,11 @@ export interface World {
   profiles?: string[];
   /** Set when the script is the SQL of an Execute SQL Task. */
   task?: TaskMappings;
+  /** Ends a search through the other scripts. */
+  signal?: AbortSignal;
 }
 
-export interface Included {
+interface Included {
   /** Direct and indirect, and the start-up file. */
   files: SourceFile[];
   /** Whether every INCLUDE could be followed. If not, any name may be declared somewhere. */
@@ -97,7 +102,7 @@ export class Context {
       for (const include of from.bindings.includes) {
         const path = includedPath(from, include);
         const target = path === undefined ? 'unread' : world.files.included(from, path);
-        if (typeof target === 'string') complete = false;
+        if (!(target instanceof SourceFile)) complete = false;
         else if (!seen.has(target.uri)) {
           seen.add(target.uri);
           queue.push(target);

@@ -17,15 +17,18 @@ interface Description {
   doc?: string;
 }
 
-export function hoverAt(context: Context, offset: number): Hover | null {
+export function hoverAt(context: Context, offset: number, kind: MarkupKind = MarkupKind.Markdown): Hover | null {
   const symbol = symbolAt(context, offset);
   const found = symbol ? describe(symbol) : describeOther(context, offset);
   if (!found) return null;
+  const range = context.file.range(found.span);
+  if (kind === MarkupKind.PlainText)
+    return { range, contents: { kind, value: found.doc ? `${found.code}\n\n${found.doc}` : found.code } };
   // Names and comments are the user's text, and must not turn into links or images.
   const fence = '`'.repeat((found.code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2) + 1);
   const doc = found.doc?.replace(/[!-/:-@[-`{-~]/g, '\\$&').replaceAll('\n', '  \n');
   const value = `${fence}${context.file.dialect === 'tsql' ? 'sql' : 'hplsql'}\n${found.code}\n${fence}${doc ? `\n\n${doc}` : ''}`;
-  return { range: context.file.range(found.span), contents: { kind: MarkupKind.Markdown, value } };
+  return { range, contents: { kind, value } };
 }
 
 function describe(symbol: NameSymbol): Description {

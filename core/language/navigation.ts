@@ -1,6 +1,7 @@
 /** Go to definition, and links to included files. */
 import type { DocumentLink, Location } from 'vscode-languageserver';
 import { includedPath, type Context } from './context';
+import { SourceFile } from './model/source-file';
 import { contains } from './model/spans';
 import { symbolAt } from './symbols';
 
@@ -21,6 +22,6 @@ export function includeLinks({ file, world }: Context): DocumentLink[] {
   return file.bindings.includes.flatMap((include) => {
     const path = includedPath(file, include);
     const target = path === undefined ? 'unread' : world.files.included(file, path);
-    return typeof target === 'string' ? [] : [{ range: file.range(include.file), target: target.uri }];
+    return target instanceof SourceFile ? [{ range: file.range(include.file), target: target.uri }] : [];
   });
 }

@@ -5,7 +5,8 @@ import type { DatabaseObjects, RoutineDetails, TableColumn } from '../databases/
 /** The `etlops` section of an editor's settings, as far as the server reads it. */
 export interface EditorSettings {
   diagnostics?: { disabled?: string[] };
-  hplsql?: { hiveVersion?: string; siteFile?: string };
+  /** `siteFiles` are by the URI of a workspace folder, and win over `siteFile` inside it. */
+  hplsql?: { hiveVersion?: string; siteFile?: string; siteFiles?: Record<string, string> };
   /** Keywords, syntax errors and run buttons in T-SQL files, which the mssql extension also provides. */
   tsql?: { basics?: 'auto' | 'on' | 'off' };
 }

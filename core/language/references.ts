@@ -32,7 +32,7 @@ export async function occurrences(context: Context, symbol: NameSymbol): Promise
   const found = [occurrencesIn(context, symbol)];
   const staysInFile = symbol.kind === 'local' && (context.file.dialect === 'tsql' || symbol.local.scope.routine);
   if (!staysInFile) {
-    for await (const file of context.world.files.mentioning(nameOf(symbol))) {
+    for await (const file of context.world.files.mentioning(nameOf(symbol), context.world.signal)) {
       const isOther = file.uri !== context.file.uri && file.dialect === context.file.dialect;
       const there = isOther ? occurrencesIn(new Context(file, context.world), symbol) : undefined;
       if (there?.spans.length) found.push(there);

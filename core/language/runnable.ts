@@ -73,7 +73,7 @@ export function codeLenses(file: SourceFile, version: number): CodeLens[] {
       return isProcedure ? [run, lens('Run with arguments...', 'etlops.runProcedure')] : run;
     });
   const top = file.range({ start: 0, end: 0 });
-  return [{ range: top, command: { title: 'Run file', command: 'etlops.runFile', arguments: [uri] } }, ...lenses];
+  return [{ range: top, command: { title: 'Run script', command: 'etlops.runFile', arguments: [uri] } }, ...lenses];
 }
 
 function isWorthRunning(statement: Statement): boolean {

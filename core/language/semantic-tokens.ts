@@ -34,9 +34,11 @@ export function semanticTokens(file: SourceFile): SemanticTokens {
   });
 
   const builder = new SemanticTokensBuilder();
+  let covered = 0;
   for (const { span, type, modifiers } of tokens.sort((a, b) => a.span.start - b.span.start)) {
     const { start, end } = file.range(span);
-    if (end.line !== start.line || span.end === span.start) continue;
+    if (end.line !== start.line || span.end === span.start || span.start < covered) continue;
+    covered = span.end;
     builder.push(start.line, start.character, span.end - span.start, LEGEND.tokenTypes.indexOf(type), modifiers);
   }
   return builder.build();

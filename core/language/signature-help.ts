@@ -19,7 +19,6 @@ export function signatureHelp(context: Context, offset: number): SignatureHelp |
       },
     ],
     activeSignature: 0,
-    // An index past the end highlights nothing.
-    activeParameter: active ? routine.parameters.indexOf(active) : routine.parameters.length,
+    activeParameter: active ? routine.parameters.indexOf(active) : null,
   };
 }

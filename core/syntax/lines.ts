@@ -9,10 +9,8 @@ export interface Position {
 /** Converts between offsets and positions. Lines end with LF, CRLF or CR. */
 export class LineMap {
   private readonly starts = [0];
-  private readonly length: number;
 
-  constructor(text: string) {
-    this.length = text.length;
+  constructor(private readonly text: string) {
     const lineEnd = /\r\n?|\n/g;
     while (lineEnd.test(text)) this.starts.push(lineEnd.lastIndex);
   }
@@ -26,7 +24,11 @@ export class LineMap {
     return { line, character: offset - this.starts[line]! };
   }
 
+  /** A position past the end of its line is the end of that line. */
   offsetAt({ line, character }: Position): number {
-    return Math.min((this.starts[line] ?? this.length) + character, this.starts[line + 1] ?? this.length);
+    const { text, starts } = this;
+    const next = starts[line + 1];
+    const end = next === undefined ? text.length : next - (text[next - 1] === '\n' && text[next - 2] === '\r' ? 2 : 1);
+    return Math.min((starts[line] ?? end) + character, end);
   }
 }

@@ -14,12 +14,12 @@ import { openIspac } from '../packages/ispac';
 import { ProjectFolder } from '../packages/project';
 import { readSsisFile } from '../packages/xml';
 import type { Dialect, Position } from '../syntax';
-import { findFiles, isSsisName, parseScript, readScriptText, uriOf } from './scripts';
-import { byFolder, checkPackageText, SsisChecker, unreadable, type Checked } from './ssis-files';
+import { byFolder, findFiles, isSsisName, parseScript, readScript, uriOf } from './scripts';
+import { checkPackageText, SsisChecker, unreadable, type Checked } from './ssis-files';
 import { Workspace } from './workspace';
 
 /** Lines and columns count from 1. */
-export interface Problem {
+interface Problem {
   file: string;
   line: number;
   column: number;
@@ -28,7 +28,7 @@ export interface Problem {
   message: string;
 }
 
-export interface CheckOptions {
+interface CheckOptions {
   dialect?: Dialect;
   settings: EditorSettings;
 }
@@ -106,7 +106,7 @@ export async function checkPaths(
   for (const [uri, name] of scripts) {
     let file: SourceFile;
     try {
-      file = parseScript(uri, readScriptText(name), dialect);
+      file = parseScript(uri, readScript(name), dialect);
     } catch (error) {
       cannotRead(name, error);
       continue;

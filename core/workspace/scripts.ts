@@ -2,8 +2,9 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { readFileSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { join, relative, sep } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import { URI } from 'vscode-uri';
+import { decodeText } from '../files/text';
 import { dialectOfName, parseEither, signsOfTsql } from '../language/dialect';
 import { SourceFile } from '../language/model/source-file';
 import { parse, type Dialect } from '../syntax';
@@ -52,14 +53,23 @@ export function pathOf(uri: string): string | undefined {
   return uri.startsWith('file:') ? URI.parse(uri).fsPath : undefined;
 }
 
-/** A stray byte, as in a file saved in a Windows code page, is one unknown character: this text is never run. */
-export function readScriptText(path: string): string {
+/** The text that would be run, or the reason that a run would give for refusing the file. */
+export function readScript(path: string): string {
+  return decodeText(readScriptBytes(path), path);
+}
+
+/** As an editor shows the file: a stray byte, as from a Windows code page, is one unknown character. */
+export function readScriptForIndex(path: string): string {
+  return legacyHookDecode(readScriptBytes(path));
+}
+
+function readScriptBytes(path: string): Uint8Array {
   const stats = statSync(path);
   if (!stats.isFile()) throw new Error(`${path} is not a file.`);
   // No text this long fits the parser's limit, even as UTF-8 of three bytes a character.
   if (stats.size > 3 * MAX_LENGTH)
     throw new Error(`${path} is longer than the limit of ${MAX_LENGTH.toLocaleString('en')} characters.`);
-  return legacyHookDecode(readFileSync(path));
+  return readFileSync(path);
 }
 
 /** Without a dialect, the file's name decides, and then its text. */
@@ -72,4 +82,10 @@ export function parseForIndex(uri: string, text: string, dialect = dialectOfName
   const outline = dialect === 'hplsql' ? undefined : parseTsqlOutline(text);
   const isTsql = outline && (dialect === 'tsql' || signsOfTsql(outline) >= CLEARLY_TSQL);
   return isTsql ? new SourceFile(uri, outline) : parseScript(uri, text, dialect);
+}
+
+/** Sorts files so that those of one folder come together. */
+export function byFolder(files: Iterable<string>): string[] {
+  const keyed = [...files].map((file) => ({ file, key: `${dirname(file)}\0${file}` }));
+  return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ file }) => file);
 }

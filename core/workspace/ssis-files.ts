@@ -84,8 +84,3 @@ export class SsisChecker {
     });
   }
 }
-
-export function byFolder(files: Iterable<string>): string[] {
-  const keyed = [...files].map((file) => ({ file, key: `${path.dirname(file)}\0${file}` }));
-  return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ file }) => file);
-}

@@ -2,23 +2,25 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { messageOf } from '../errors';
 import { attempt } from '../files/attempt';
+import { identityOf } from '../files/names';
 import { findSiteFile, findStartupFile, firstFile, includeCandidates } from '../hplsql/config/locations';
 import { profileNames } from '../hplsql/config/options';
 import { readSiteFile } from '../hplsql/config/site-file';
-import type { Files } from '../language/context';
+import type { Files, Inclusion } from '../language/context';
 import type { Definition } from '../language/model/definition';
 import { DefinitionSet } from '../language/model/definition-set';
-import type { SourceFile } from '../language/model/source-file';
+import { SourceFile } from '../language/model/source-file';
 import type { Dialect } from '../syntax';
-import { parseForIndex, parseScript, pathOf, readScriptText, uriOf } from './scripts';
+import { parseForIndex, parseScript, pathOf, readScript, readScriptForIndex, uriOf } from './scripts';
 
 /** Work on many files gives way to requests this often. */
 const SLICE_MS = 5;
 const TURNS = 8;
 const MAY_DEFINE = /\b(?:create|alter|proc|procedure|function|package)\b/i;
 
-export interface WorkspaceOptions {
+interface WorkspaceOptions {
   /** The editor's version of a script, which wins over the one on disk. */
   opened?(uri: string): SourceFile | undefined;
   /** The language of every script, where the user has said. */
@@ -58,27 +60,29 @@ export class Workspace implements Files {
     this.setDefinitions(uri, undefined);
   }
 
-  async *mentioning(word: string): AsyncIterable<SourceFile> {
+  async *mentioning(word: string, signal?: AbortSignal): AsyncIterable<SourceFile> {
     const pattern = new RegExp(word.replace(/[^\p{L}\p{N}_]/gu, '.{1,2}'), 'iu');
     for await (const uri of inSlices(new Set([...this.indexed.keys(), ...this.includedFiles.keys()]))) {
+      signal?.throwIfAborted();
       const file = this.load(uri, pattern, parseScript, this.includedFiles.has(uri) ? 'hplsql' : undefined);
       if (file) yield file;
     }
   }
 
-  included(from: SourceFile, target: string): SourceFile | 'missing' | 'unread' {
+  included(from: SourceFile, target: string): Inclusion {
     const including = pathOf(from.uri);
     const folder = this.workingDirectory(from.uri);
     // Merely looking at a network path would offer the user's Windows credentials to the host that a script names.
     if (!folder || /^(?:[\\/]{2}|[\\/]\?\?|[a-z]{2,}:)/i.test(target)) return 'unread';
     const found = attempt(() => firstFile(includeCandidates(target, folder, including)));
-    return found ? (this.readIncluded(found) ?? 'unread') : 'missing';
+    return found ? this.readIncluded(found) : 'missing';
   }
 
   startupFile(of: SourceFile): SourceFile | undefined {
     const folder = this.workingDirectory(of.uri);
     const found = folder && attempt(() => findStartupFile(folder));
-    return found ? this.readIncluded(found) : undefined;
+    const file = found && this.readIncluded(found);
+    return file instanceof SourceFile ? file : undefined;
   }
 
   /** The profiles of a script's site file; undefined when it has none that can be read. */
@@ -93,24 +97,35 @@ export class Workspace implements Files {
     return this.site.profiles;
   }
 
-  private workingDirectory(uri: string): string | undefined {
+  workingDirectory(uri: string): string | undefined {
     const file = pathOf(uri);
     if (!file) return this.folders[0];
     const holding = this.folders.filter((folder) => isInside(file, folder));
     return holding.sort((a, b) => b.length - a.length)[0] ?? path.dirname(file);
   }
 
-  private readIncluded(file: string): SourceFile | undefined {
-    const uri = uriOf(file);
+  private readIncluded(found: string): Inclusion {
+    const uri = this.knownUriOf(found);
     const open = this.options.opened?.(uri);
     if (open?.dialect === 'hplsql') return open;
-    const stamp = open?.text ?? stampOf(file) ?? '';
-    if (this.includedFiles.get(uri)?.stamp !== stamp) {
-      const text = open?.text ?? attempt(() => readScriptText(file));
-      if (text === undefined) return undefined;
-      this.includedFiles.set(uri, { stamp, file: parseScript(uri, text, 'hplsql') });
+    const stamp = open?.text ?? stampOf(pathOf(uri)!) ?? '';
+    try {
+      if (this.includedFiles.get(uri)?.stamp !== stamp)
+        this.includedFiles.set(uri, { stamp, file: parseScript(uri, open?.text ?? readScript(found), 'hplsql') });
+      return this.includedFiles.get(uri)!.file;
+    } catch (error) {
+      return { refusal: messageOf(error) };
     }
-    return this.includedFiles.get(uri)?.file;
+  }
+
+  /** On Windows and macOS, `UTILS.sql` finds `utils.sql`, which must not count as a second script. */
+  private knownUriOf(file: string): string {
+    const uri = uriOf(file);
+    if (this.indexed.has(uri) || this.includedFiles.has(uri)) return uri;
+    const lowerCase = uri.toLowerCase();
+    const isSame = (other: string): boolean =>
+      other.toLowerCase() === lowerCase && identityOf(pathOf(other)!) === identityOf(file);
+    return [...this.indexed.keys(), ...this.includedFiles.keys()].find(isSame) ?? uri;
   }
 
   /** The script, if its text matches. */
@@ -121,7 +136,7 @@ export class Workspace implements Files {
     dialect = this.options.dialect,
   ): SourceFile | undefined {
     const open = this.options.opened?.(uri);
-    const text = open?.text ?? attempt(() => readScriptText(pathOf(uri)!));
+    const text = open?.text ?? attempt(() => readScriptForIndex(pathOf(uri)!));
     return text !== undefined && wanted.test(text) ? (open ?? parse(uri, text, dialect)) : undefined;
   }
 
@@ -138,7 +153,7 @@ export function isInside(file: string, folder: string): boolean {
   return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
 }
 
-export async function* inSlices<T>(items: Iterable<T>): AsyncIterable<T> {
+async function* inSlices<T>(items: Iterable<T>): AsyncIterable<T> {
   let sliceStart = performance.now();
   for (const item of items) {
     if (performance.now() - sliceStart > SLICE_MS) {

@@ -77,7 +77,8 @@ export class Documents {
     for (const edit of edits) {
       const earlier = this.parsed.get(document);
       if (earlier && 'range' in edit && earlier.changes.length < MAX_CHANGES) {
-        const [start, end] = [document.offsetAt(edit.range.start), document.offsetAt(edit.range.end)];
+        const ends = [document.offsetAt(edit.range.start), document.offsetAt(edit.range.end)];
+        const [start, end] = [Math.min(...ends), Math.max(...ends)];
         earlier.changes = withEdit(earlier.changes, { start, end, growth: edit.text.length - (end - start) });
       } else this.parsed.delete(document);
       TextDocument.update(document, [edit], version);

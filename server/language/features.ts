@@ -3,6 +3,7 @@ import {
   CodeActionKind,
   LSPErrorCodes,
   ResponseError,
+  type CancellationToken,
   type Connection,
   type Range,
   type ServerCapabilities,
@@ -26,16 +27,18 @@ import { LEGEND, semanticTokens } from '../../core/language/semantic-tokens';
 import { showsBasics } from '../../core/language/settings';
 import { signatureHelp } from '../../core/language/signature-help';
 import type { Span } from '../../core/syntax';
+import { isSsisName } from '../../core/workspace/scripts';
+import { hoverKindFor, signatureHelpFor, symbolsFor } from './client-limits';
 import type { Session } from './session';
 
-export function featureCapabilities({ isOwnClient }: Session): ServerCapabilities {
+export function featureCapabilities({ isOwnClient, client }: Session): ServerCapabilities {
   return {
     completionProvider: { triggerCharacters: TRIGGER_CHARACTERS },
     signatureHelpProvider: { triggerCharacters: [' ', '(', ','], retriggerCharacters: ['=', ')'] },
     hoverProvider: true,
     definitionProvider: true,
     referencesProvider: true,
-    renameProvider: { prepareProvider: true },
+    renameProvider: client.textDocument?.rename?.prepareSupport ? { prepareProvider: true } : true,
     documentSymbolProvider: true,
     workspaceSymbolProvider: true,
     foldingRangeProvider: true,
@@ -54,18 +57,45 @@ export function registerFeatures(connection: Connection, session: Session): void
   async function inScript<T>(
     { textDocument }: { textDocument: TextDocumentIdentifier },
     answer: (context: Context, document: TextDocument) => T,
+    signal?: AbortSignal,
   ): Promise<Awaited<T> | null> {
     const document = documents.script(textDocument.uri);
     if (!document) return null;
     session.validator.indexEdits(document);
-    return await answer(await session.contextOf(documents.fileOf(document)), document);
+    return await answer(await session.contextOf(documents.fileOf(document), signal), document);
   }
 
+  /** For what must wait for other scripts. The editor may give the request up meanwhile, or change the text under it. */
   async function atPosition<T>(
     params: TextDocumentPositionParams,
+    token: CancellationToken,
+    ready: Promise<unknown>,
     answer: (context: Context, offset: number) => T,
   ): Promise<Awaited<T> | null> {
-    return inScript(params, (context) => answer(context, context.file.lines.offsetAt(params.position)));
+    const document = documents.script(params.textDocument.uri);
+    const version = document?.version;
+    const stop = new AbortController();
+    const cancel = (): void =>
+      stop.abort(new ResponseError(LSPErrorCodes.RequestCancelled, 'The request was cancelled.'));
+    const listener = token.onCancellationRequested(cancel);
+    const ensureCurrent = (): void => {
+      if (token.isCancellationRequested) cancel();
+      stop.signal.throwIfAborted();
+      if (document?.version !== version)
+        throw new ResponseError(LSPErrorCodes.ContentModified, 'The script has changed.');
+    };
+    try {
+      await ready;
+      ensureCurrent();
+      const atOffset = (context: Context): T => answer(context, context.file.lines.offsetAt(params.position));
+      const result = await inScript(params, atOffset, stop.signal);
+      ensureCurrent();
+      return result;
+    } catch (error) {
+      throw error instanceof RenameRefusal ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
+    } finally {
+      listener.dispose();
+    }
   }
 
   /** For what is asked at every keystroke: parses little, and waits only briefly for the index and the database. */
@@ -83,16 +113,6 @@ export function registerFeatures(connection: Connection, session: Session): void
     return { result, complete: complete && isIndexed };
   }
 
-  /** For what must see every script. */
-  async function indexed<T>(answer: () => T): Promise<Awaited<T>> {
-    await session.indexing;
-    try {
-      return await answer();
-    } catch (error) {
-      throw error instanceof RenameRefusal ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
-    }
-  }
-
   const spanOf = ({ file }: Context, { start, end }: Range): Span => ({
     start: file.lines.offsetAt(start),
     end: file.lines.offsetAt(end),
@@ -106,32 +126,34 @@ export function registerFeatures(connection: Connection, session: Session): void
     );
     return answer ? { items: answer.result.items, isIncomplete: answer.result.isIncomplete || !answer.complete } : null;
   });
-  connection.onSignatureHelp(async (params) => (await whileTyping(params, signatureHelp))?.result ?? null);
-  connection.onHover((params) =>
-    indexed(() =>
-      atPosition(
-        params,
-        async (context, offset) => (await metadata.withAnswers(() => hoverAt(context, offset))).result,
-      ),
-    ),
-  );
-  connection.onDefinition((params) => indexed(() => atPosition(params, definitionsAt)));
-  connection.onReferences((params) =>
-    indexed(() =>
-      atPosition(params, (context, offset) => referencesAt(context, offset, params.context.includeDeclaration)),
-    ),
-  );
-  connection.onPrepareRename((params) => indexed(() => atPosition(params, prepareRename)));
-  connection.onRenameRequest((params) =>
-    indexed(() => atPosition(params, (context, offset) => rename(context, offset, params.newName))),
-  );
-  connection.onWorkspaceSymbol(({ query }) =>
-    indexed(() => {
-      session.validator.indexEdits();
-      return workspaceSymbols(session.workspace.definitions, query);
+  connection.onSignatureHelp(async (params) => {
+    const help = (await whileTyping(params, signatureHelp))?.result;
+    return help ? signatureHelpFor(session.client, help) : null;
+  });
+  connection.onHover((params, token) =>
+    atPosition(params, token, session.indexedSoon(), async (context, offset) => {
+      return (await metadata.withAnswers(() => hoverAt(context, offset, hoverKindFor(session.client)))).result;
     }),
   );
-  connection.onDocumentSymbol((params) => inScript(params, ({ file }) => documentSymbols(file)));
+  connection.onDefinition((params, token) => atPosition(params, token, session.indexing, definitionsAt));
+  connection.onReferences((params, token) =>
+    atPosition(params, token, session.indexing, (context, offset) =>
+      referencesAt(context, offset, params.context.includeDeclaration),
+    ),
+  );
+  connection.onPrepareRename((params, token) => atPosition(params, token, session.indexing, prepareRename));
+  connection.onRenameRequest((params, token) =>
+    atPosition(params, token, session.indexing, (context, offset) => rename(context, offset, params.newName)),
+  );
+  connection.onWorkspaceSymbol(async ({ query }, token) => {
+    await session.indexing;
+    if (token.isCancellationRequested) return null;
+    session.validator.indexEdits();
+    return workspaceSymbols(session.workspace.definitions, query);
+  });
+  connection.onDocumentSymbol((params) =>
+    inScript(params, ({ file }, { uri }) => symbolsFor(session.client, uri, documentSymbols(file))),
+  );
   connection.onFoldingRanges((params) => inScript(params, ({ file }) => foldingRanges(file)));
   connection.onDocumentLinks((params) => inScript(params, includeLinks));
   connection.languages.inlayHint.on(async (params) => {
@@ -141,13 +163,16 @@ export function registerFeatures(connection: Connection, session: Session): void
   connection.languages.semanticTokens.on(
     async (params) => (await inScript(params, ({ file }) => semanticTokens(file))) ?? { data: [] },
   );
-  connection.onCodeAction(
-    (params) =>
-      session.packages.codeActions(params) ??
-      inScript(params, (context) =>
-        quickFixes(context.file, session.validator.findingsOf(context), spanOf(context, params.range)),
-      ),
-  );
+  connection.onCodeAction((params, token) => {
+    if (
+      params.context.only?.some((kind) => kind === CodeActionKind.QuickFix || kind === CodeActionKind.Empty) === false
+    )
+      return [];
+    if (isSsisName(params.textDocument.uri)) return session.packages.codeActions(params, token);
+    return inScript(params, (context) =>
+      quickFixes(context.file, session.validator.findingsOf(context), spanOf(context, params.range)),
+    );
+  });
   connection.onCodeLens((params) => {
     const version = documents.texts.get(params.textDocument.uri)?.version ?? 0;
     return inScript(params, (context, document) => {

@@ -1,49 +1,26 @@
 /** Keeps the diagnostics of SSIS files up to date, open or not: few people open a package as text. */
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import {
-  DiagnosticSeverity,
-  type CodeAction,
-  type CodeActionParams,
-  type Connection,
-  type Diagnostic,
-} from 'vscode-languageserver';
+import type { CancellationToken, CodeAction, CodeActionParams, Connection } from 'vscode-languageserver';
 import { messageOf } from '../../core/errors';
-import { NO_METADATA } from '../../core/language/metadata/cache';
-import { fixAction, toDiagnostic } from '../../core/language/problems';
-import { packageFixes } from '../../core/packages/checks';
-import type { PackageSource } from '../../core/packages/source';
-import type { Span } from '../../core/syntax';
-import { isSsisName, pathOf, uriOf } from '../../core/workspace/scripts';
-import { byFolder, SsisChecker, type Checked } from '../../core/workspace/ssis-files';
 import { Consulted } from '../../core/workspace/consulted';
-import { inSlices } from '../../core/workspace/workspace';
+import { byFolder, isSsisName, pathOf, uriOf } from '../../core/workspace/scripts';
 import { normalized } from './documents';
+import { checkRequest, fixesRequest, type PackageReport } from './package-protocol';
+import { PackageThread } from './package-thread';
 import type { Session } from './session';
-import { MAX_DIAGNOSTICS, PAUSE_MS } from './validator';
+import { PAUSE_MS } from './validator';
+
+/** The thread is ended after this long with nothing to do, which gives back its memory. */
+const IDLE_MS = 60_000;
 
 interface Known {
   consulted: Consulted;
-  siblings?: Set<string>;
+  siblings: string[];
   /** What was last sent, and to which spelling of the URI. */
-  sent?: { uri: string; diagnostics: string };
-  /** Kept only while the file is open. */
-  open?: { version: number; checked: Checked };
-}
-
-function ranged(uri: string, source: PackageSource): Parameters<typeof toDiagnostic>[0] {
-  return { uri, range: (span: Span) => source.range(span) };
-}
-
-function diagnosticsOf(uri: string, checked: Checked): Diagnostic[] {
-  if ('source' in checked)
-    return checked.findings
-      .slice(0, MAX_DIAGNOSTICS)
-      .map((finding) => toDiagnostic(ranged(uri, checked.source), finding));
-  if (!checked.unreadable) return [];
-  const { position, message } = checked.unreadable;
-  const range = { start: position, end: position };
-  return [{ range, severity: DiagnosticSeverity.Error, code: 'unreadable', message, source: 'etlops' }];
+  sent: { uri: string; diagnostics: string };
+  /** Of an open file: the version that was checked, and the thread that holds its findings. */
+  open?: { version: number; thread: PackageThread };
 }
 
 const folderOf = (uri: string): string => uri.slice(0, uri.lastIndexOf('/'));
@@ -55,6 +32,9 @@ export class Packages {
   private readonly due = new Set<string>();
   private timer?: NodeJS.Timeout;
   private running = Promise.resolve();
+  private turn: Promise<unknown> = Promise.resolve();
+  private thread?: PackageThread;
+  private idleTimer?: NodeJS.Timeout;
 
   constructor(
     private readonly connection: Connection,
@@ -76,7 +56,7 @@ export class Packages {
       const names = byFolderUri.get(folderOf(uri)) ?? new Set();
       byFolderUri.set(folderOf(uri), names.add(/\.dtsx$/i.test(uri) ? nameOf(uri) : WHOLE_FOLDER));
     }
-    const affected = [...this.known].flatMap(([uri, { siblings = [] }]) => {
+    const affected = [...this.known].flatMap(([uri, { siblings }]) => {
       const names = byFolderUri.get(folderOf(uri));
       return names && [WHOLE_FOLDER, ...siblings].some((name) => names.has(name)) ? uri : [];
     });
@@ -93,19 +73,20 @@ export class Packages {
     );
   }
 
-  /** Undefined for anything but an open SSIS file. */
-  codeActions({ textDocument: { uri }, range }: CodeActionParams): CodeAction[] | undefined {
-    const document = isSsisName(uri) && pathOf(uri) ? this.session.documents.texts.get(uri) : undefined;
-    if (!document) return undefined;
-    const key = normalized(uri);
-    if (this.known.get(key)?.open?.version !== document.version) this.check(key, new SsisChecker());
-    const { checked } = this.known.get(key)!.open!;
-    if (!('source' in checked)) return [];
-    const { source, findings } = checked;
-    const selected = { start: source.lines.offsetAt(range.start), end: source.lines.offsetAt(range.end) };
-    return packageFixes(source, findings, selected).map(([fix, finding]) =>
-      fixAction(ranged(uri, source), fix, finding),
-    );
+  async codeActions(
+    { textDocument: { uri }, range }: CodeActionParams,
+    token: CancellationToken,
+  ): Promise<CodeAction[]> {
+    const file = pathOf(uri);
+    return this.inTurn(async (thread) => {
+      const document = this.session.documents.texts.get(uri);
+      if (!file || !document || token.isCancellationRequested) return [];
+      const { version } = document;
+      const open = this.known.get(uriOf(file))?.open;
+      if (open?.version !== version || open.thread !== thread) await this.check(thread, file, false);
+      const actions = await thread.connection.sendRequest(fixesRequest, { file, uri, range });
+      return document.version === version ? actions : [];
+    });
   }
 
   private schedule(uris: string[]): void {
@@ -119,41 +100,54 @@ export class Packages {
     await this.session.indexing;
     const files = byFolder([...this.due].flatMap((uri) => pathOf(uri) ?? []));
     this.due.clear();
-    const checker = new SsisChecker();
-    for await (const file of inSlices(files)) {
-      try {
-        this.check(uriOf(file), checker);
-      } catch (error) {
-        this.connection.console.error(`Checking ${file} failed: ${messageOf(error)}`);
-      }
+    for (const [index, file] of files.entries()) {
+      await this.inTurn((thread) => this.check(thread, file, index > 0)).catch((error: unknown) =>
+        this.connection.console.error(`Checking ${file} failed: ${messageOf(error)}`),
+      );
     }
   }
 
-  private check(key: string, checker: SsisChecker): void {
-    const { session, connection } = this;
-    const file = pathOf(key)!;
+  /** One piece of work at a time, so that what has gone stale while it waited is never begun. */
+  private inTurn<T>(work: (thread: PackageThread) => Promise<T>): Promise<T> {
+    const result = this.turn.then(async () => {
+      clearTimeout(this.idleTimer);
+      const thread = this.thread?.hasEnded === false ? this.thread : (this.thread = new PackageThread());
+      try {
+        return await work(thread);
+      } finally {
+        this.idleTimer = setTimeout(() => thread.stop(), IDLE_MS);
+      }
+    });
+    this.turn = result.catch(() => undefined);
+    return result;
+  }
+
+  private async check(thread: PackageThread, file: string, continues: boolean): Promise<void> {
+    const { session } = this;
+    const { settings, metadata } = session;
+    const key = uriOf(file);
     const document = session.documents.named(key);
+    const version = document?.version;
     const isWanted = document !== undefined || (session.isInFolders(key) && existsSync(file));
-    const consulted = new Consulted(session.workspace, session.settings);
+    const { answers } = metadata;
+    const consulted = new Consulted(session.workspace.definitions, settings);
     // A file that is not open is no reason to connect to a database.
-    const world = {
-      files: consulted.files,
-      settings: session.settings,
-      metadata: document ? session.metadata : NO_METADATA,
-    };
-    const checked = isWanted ? checker.check(file, world, document?.getText()) : {};
+    thread.answer = (question) =>
+      'name' in question ? consulted.named(question.name) : document && metadata.get(question.kind, ...question.args);
+    const check = { file, text: document?.getText(), settings, continues };
+    const report = await thread.connection.sendRequest(checkRequest, check);
+    const { diagnostics, siblings }: PackageReport = isWanted ? report : { diagnostics: [], siblings: [] };
 
     const earlier = this.known.get(key)?.sent;
     const uri = document?.uri ?? earlier?.uri ?? key;
-    const diagnostics = diagnosticsOf(uri, checked);
-    const sent = { uri, diagnostics: JSON.stringify([document?.version, diagnostics]) };
-    const siblings = 'source' in checked ? checked.siblings : undefined;
-    if (isWanted)
-      this.known.set(key, { consulted, siblings, sent, open: document && { version: document.version, checked } });
+    const sent = { uri, diagnostics: JSON.stringify([version, diagnostics]) };
+    const open = version === undefined ? undefined : { version, thread };
+    if (isWanted) this.known.set(key, { consulted, siblings, sent, open });
     else this.known.delete(key);
-    const isNews = earlier
-      ? earlier.diagnostics !== sent.diagnostics
-      : diagnostics.length > 0 || document !== undefined;
-    if (isNews) void connection.sendDiagnostics({ uri, version: document?.version, diagnostics });
+    // The index, the settings or the database may have had news while the thread worked.
+    if (isWanted && (consulted.isStale(session.settings) || (open && metadata.answers !== answers)))
+      this.schedule([key]);
+    const isNews = earlier ? earlier.diagnostics !== sent.diagnostics : diagnostics.length > 0 || open !== undefined;
+    if (isNews) await this.connection.sendDiagnostics({ uri, version, diagnostics });
   }
 }

@@ -11,6 +11,8 @@ import { version } from '../../package.json';
 import { featureCapabilities, registerFeatures } from './features';
 import { Session } from './session';
 
+const WATCHED = '**/{*.sql,*.hplsql,*.hpl,*hplsqlrc,hplsql-site.xml,*.dtsx,*.dtproj,*.conmgr,project.params}';
+
 export function serveOnStdio(): void {
   serve(createConnection(process.stdin, process.stdout));
 }
@@ -41,14 +43,9 @@ export function serve(connection: Connection): void {
       );
     }
     if (workspace?.didChangeWatchedFiles?.dynamicRegistration) {
-      const watchers = [
-        {
-          globPattern:
-            '**/{*.[sS][qQ][lL],*.hplsql,*.hpl,*hplsqlrc,hplsql-site.xml,*.dtsx,*.dtproj,*.conmgr,Project.params}',
-        },
-        { globPattern: '**/*', kind: WatchKind.Create | WatchKind.Delete },
-      ];
-      void connection.client.register(DidChangeWatchedFilesNotification.type, { watchers });
+      const anyCase = WATCHED.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+      const watchers = [{ globPattern: anyCase }, { globPattern: '**/*', kind: WatchKind.Create | WatchKind.Delete }];
+      session.tell(connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }));
     }
   });
 
@@ -57,7 +54,8 @@ export function serve(connection: Connection): void {
   connection.onDidChangeConfiguration(({ settings }: { settings: { etlops?: EditorSettings } | null }) => {
     session.settings = settings?.etlops ?? session.settings;
     session.worldChanged();
-    if (session.client.workspace?.codeLens?.refreshSupport) void connection.sendRequest('workspace/codeLens/refresh');
+    if (session.client.workspace?.codeLens?.refreshSupport)
+      session.tell(connection.sendRequest('workspace/codeLens/refresh'));
   });
 
   connection.onNotification(Method.metadataChanged, () => {

@@ -1,5 +1,5 @@
 /** The state of one editor's connection: its documents, folders, settings and cached metadata. */
-import { relative } from 'node:path';
+import { basename, relative, resolve, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FileChangeType, type Connection, type FileEvent, type InitializeParams } from 'vscode-languageserver';
 import { messageOf } from '../../core/errors';
@@ -61,12 +61,17 @@ export class Session {
     this.changeFolders(workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : []), []);
   }
 
-  async contextOf(file: SourceFile): Promise<Context> {
+  async contextOf(file: SourceFile, signal?: AbortSignal): Promise<Context> {
     const { workspace, metadata, settings } = this;
     const profiles =
-      file.dialect === 'hplsql' ? await workspace.profilesOf(file.uri, settings.hplsql?.siteFile) : undefined;
+      file.dialect === 'hplsql' ? await workspace.profilesOf(file.uri, this.siteFileOf(file.uri)) : undefined;
     const task = isTaskSql(file.uri) ? await this.mappingsOf(file.uri) : undefined;
-    return new Context(file, { files: workspace, metadata, settings, profiles, task });
+    return new Context(file, { files: workspace, metadata, settings, profiles, task, signal });
+  }
+
+  /** For a message whose answer is not needed. An editor that refuses it must not end the server. */
+  tell(sent: Promise<unknown>): void {
+    sent.catch((error: unknown) => this.connection.console.warn(`The editor refused a message: ${messageOf(error)}`));
   }
 
   /** Something outside the open documents is different: the index, the settings or the database. */
@@ -83,10 +88,13 @@ export class Session {
   }
 
   changeFolders(addedUris: string[], removedUris: string[]): void {
-    const [added = [], removed = []] = [addedUris, removedUris].map((uris) => uris.flatMap((uri) => pathOf(uri) ?? []));
+    const [added = [], removed = []] = [addedUris, removedUris].map((uris) =>
+      uris.flatMap((uri) => pathOf(uri) ?? []).map((folder) => resolve(folder)),
+    );
     this.workspace.folders = [...this.workspace.folders.filter((folder) => !removed.includes(folder)), ...added];
     this.reindex(async () => {
-      for (const uri of this.workspace.uris) if (!this.isInFolders(uri)) this.workspace.forget(uri);
+      for (const uri of this.workspace.uris)
+        if (!this.isInFolders(uri) && !this.documents.named(uri)) this.workspace.forget(uri);
       const found = await Promise.all(added.map((folder) => findFiles(folder)));
       return [...found.flat().map(uriOf), ...this.packages.uris.filter((uri) => !this.isInFolders(uri))];
     });
@@ -99,15 +107,27 @@ export class Session {
       return path && this.isInFolders(uri) ? [{ path, type }] : [];
     });
     this.reindex(async () => {
-      const uris: string[][] = [];
+      const found: string[][] = [];
+      const deleted = new Set<string>();
       for (const { path, type } of changes) {
-        if (isScriptName(path) || isSsisName(path)) uris.push([uriOf(path)]);
-        else if (type === FileChangeType.Created) uris.push((await findFiles(path)).map(uriOf));
-        else if (type === FileChangeType.Deleted)
-          uris.push(this.knownUris.filter((uri) => uri.startsWith(`${uriOf(path)}/`)));
+        if (isScriptName(path) || isSsisName(path)) found.push([path]);
+        else if (type === FileChangeType.Created && !isSkipped(basename(path) + sep)) found.push(await findFiles(path));
+        else if (type === FileChangeType.Deleted) deleted.add(uriOf(path));
       }
-      return uris.flat();
+      const wasInDeleted = (uri: string): boolean =>
+        [...uri.matchAll(/\//g)].some(({ index }) => deleted.has(uri.slice(0, index)));
+      const created = found.flat().map(uriOf);
+      return [
+        ...created.filter((uri) => this.isInFolders(uri)),
+        ...(deleted.size > 0 ? this.knownUris.filter(wasInDeleted) : []),
+      ];
     });
+  }
+
+  private siteFileOf(uri: string): string | undefined {
+    const { siteFile, siteFiles = {} } = this.settings.hplsql ?? {};
+    const folder = this.workspace.workingDirectory(uri);
+    return Object.entries(siteFiles).find(([key]) => folder && normalized(key) === uriOf(folder))?.[1] ?? siteFile;
   }
 
   /** The client has the package, which may be one from a catalog. */

@@ -7,7 +7,7 @@ import type { Context } from '../../core/language/context';
 import { diagnose } from '../../core/language/diagnostics';
 import type { Finding } from '../../core/language/diagnostics/finding';
 import type { SourceFile } from '../../core/language/model/source-file';
-import { toDiagnostic } from '../../core/language/problems';
+import { MAX_DIAGNOSTICS, toDiagnostic } from '../../core/language/problems';
 import { Method } from '../../core/language/protocol';
 import { isSsisName } from '../../core/workspace/scripts';
 import type { Session } from './session';
@@ -16,7 +16,6 @@ import type { Session } from './session';
 export const PAUSE_MS = 200;
 /** Checking a long script would hold up the next key, so it waits for a longer pause. */
 const MAX_PAUSE_MS = 700;
-export const MAX_DIAGNOSTICS = 1000;
 
 export class Validator {
   private readonly edited = new Set<TextDocument>();
@@ -41,7 +40,7 @@ export class Validator {
     texts.onDidClose(({ document }) => {
       if (isSsisName(document.uri)) return;
       this.edited.delete(document);
-      void connection.sendDiagnostics({ uri: document.uri, diagnostics: [] });
+      session.tell(connection.sendDiagnostics({ uri: document.uri, diagnostics: [] }));
     });
   }
 
@@ -80,7 +79,7 @@ export class Validator {
     const edited = new Set(this.edited);
     this.edited.clear();
     if (this.hintsAreStale && client.workspace?.inlayHint?.refreshSupport && documents.texts.all().length > 0) {
-      void this.connection.languages.inlayHint.refresh();
+      this.session.tell(this.connection.languages.inlayHint.refresh());
     }
     this.hintsAreStale = false;
     for (const document of new Set([...edited, ...documents.texts.all()])) {

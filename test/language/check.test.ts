@@ -29,11 +29,25 @@ it('checks a folder, whose scripts know each other; warnings alone pass', async 
 });
 
 it('fails on an error, and goes on past a file that cannot be opened', async () => {
-  const folder = folderWith({ 'b.sql': Buffer.from('SELECT é +;', 'latin1') });
+  const folder = folderWith({ 'b.sql': 'SELECT é +;' });
   symlinkSync(path.join(folder, 'gone'), path.join(folder, 'a.sql'), 'junction');
   const { status, stdout, stderr } = await etlops(['check', folder]);
   expect(stdout).toMatch(/a\.sql:1:1: error: .*no such file.* \[unreadable\]\n.*b\.sql:1:11: error: .* \[syntax\]\n$/);
   expect([status, stderr]).toEqual([1, '2 scripts: 2 errors, 0 warnings.\n']);
+});
+
+it('refuses a Windows-1252 script as a run does, and a script that includes one', async () => {
+  const folder = folderWith({
+    'lib.hplsql': Buffer.from("PRINT 'café';", 'latin1'),
+    'main.hplsql': 'PRINT 1;\nINCLUDE lib.hplsql',
+  });
+  const { status, stdout } = await etlops(['check', '--json', folder]);
+  const refusal = { code: 'unreadable', message: expect.stringContaining('lib.hplsql is not UTF-8 or UTF-16 text') };
+  expect(JSON.parse(stdout)).toMatchObject([
+    { ...refusal, file: path.join(folder, 'lib.hplsql'), line: 1 },
+    { ...refusal, file: path.join(folder, 'main.hplsql'), line: 2 },
+  ]);
+  expect(status).toBe(1);
 });
 
 it('takes the dialect and the Hive version', async () => {

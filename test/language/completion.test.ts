@@ -212,3 +212,13 @@ describe('in a long script', () => {
     );
   });
 });
+
+it('quotes a column that is a reserved word of HPL/SQL', async () => {
+  const script = await hplsql('CREATE TABLE t (`end` INT);\nSELECT t.‸ FROM t;');
+  expect(script.accept('end')).toContain('SELECT t.`end` FROM');
+});
+
+it('offers nothing that would replace more than one line', async () => {
+  const script = await tsql('CREATE TABLE [a\nb] (c int);\nSELECT * FROM [a\n‸');
+  expect(script.items()).toEqual([]);
+});

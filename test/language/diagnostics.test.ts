@@ -174,3 +174,10 @@ it('documents every code, and no other', () => {
   const documented = readFileSync(path.join(root, 'docs/diagnostics.md'), 'utf8').matchAll(/^\| `([a-z-]+)` /gm);
   expect([...documented].map((match) => match[1]).sort()).toEqual(Object.keys(CODES).sort());
 });
+
+it('takes only the built-in partition functions for SQL', async () => {
+  const script = await hplsql('PRINT part_total(nothing); PRINT PART_COUNT(t, region = 1);', {
+    settings: { hplsql: { hiveVersion: 'none' } },
+  });
+  expect(script.problems()).toEqual(['undeclared-variable: nothing']);
+});

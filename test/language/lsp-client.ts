@@ -34,9 +34,9 @@ export class LspClient {
     this.connection.listen();
   }
 
-  async initialize(folder: string, initializationOptions?: unknown): Promise<void> {
+  async initialize(folder: string, initializationOptions?: unknown, capabilities = {}): Promise<void> {
     const rootUri = pathToFileURL(folder).href;
-    const params = { processId: process.pid, rootUri, rootPath: folder, capabilities: {}, initializationOptions };
+    const params = { processId: process.pid, rootUri, rootPath: folder, capabilities, initializationOptions };
     ({ capabilities: this.capabilities } = await this.connection.sendRequest<InitializeResult>('initialize', params));
     await this.connection.sendNotification('initialized', {});
   }

@@ -1,18 +1,18 @@
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { FileChangeType } from 'vscode-languageserver';
+import { CancellationTokenSource, FileChangeType, LSPErrorCodes } from 'vscode-languageserver';
 import { Method } from '../../core/language/protocol';
 import { uriOf } from '../../core/workspace/scripts';
 import { dist } from '../support/paths';
 import { LspClient } from './lsp-client';
-import { folderWith, GET_WORK, SET_MESSAGE } from './support';
+import { folderWith, GET_WORK, SET_MESSAGE, site } from './support';
 
-async function start(files, options?) {
+async function start(files, options?, capabilities?) {
   const folder = folderWith(files);
   const client = new LspClient([path.join(dist, 'etlops.js'), 'lsp', '--stdio']);
   onTestFinished(async () => expect(await client.stop()).toBe(0));
-  await client.initialize(folder, options);
+  await client.initialize(folder, options, capabilities);
   await client.connection.sendRequest('workspace/symbol', { query: '' });
   const uri = (name) => uriOf(path.join(folder, name));
   const labels = async (name, offset?) => (await client.complete(uri(name), offset)).map(({ label }) => label);
@@ -131,6 +131,78 @@ describe('etlops lsp --stdio', () => {
       settings: { etlops: { tsql: { basics: 'off' } } },
     });
     expect(await client.ask('textDocument/codeLens', uri('a.sql'))).toEqual([]);
+  });
+
+  it('follows the workspace folders, each with its own site file, and passes over skipped ones', async () => {
+    const other = folderWith({ 'p.sql': 'CREATE PROC p @a int AS RETURN', 'conf/site.xml': site('far') });
+    const settings = { hplsql: { siteFile: 'near.xml', siteFiles: { [uriOf(other)]: 'conf/site.xml' } } };
+    const capabilities = { workspace: { workspaceFolders: true } };
+    const { client, folder, uri, codes, labels } = await start(
+      { 'near.xml': site('near') },
+      { settings },
+      capabilities,
+    );
+    const change = (event) =>
+      client.connection.sendNotification('workspace/didChangeWorkspaceFolders', {
+        event: { added: [], removed: [], ...event },
+      });
+    await client.open(uri('a.sql'), 'sql', 'EXEC p');
+    await change({ added: [{ uri: `${uriOf(other)}/`, name: 'other' }] });
+    await codes('a.sql', 'missing-parameter');
+    const far = uriOf(path.join(other, 'b.hplsql'));
+    for (const script of [far, uri('b.hplsql')]) await client.open(script, 'hplsql', 'MAP OBJECT t AT ');
+    expect([(await client.complete(far))[0].label, (await labels('b.hplsql'))[0]]).toEqual(['far', 'near']);
+    await change({ removed: [{ uri: uriOf(other), name: 'other' }] });
+    await codes('a.sql', '');
+
+    mkdirSync(path.join(folder, 'obj'));
+    writeFileSync(path.join(folder, 'obj/copy.sql'), 'CREATE PROC copy AS RETURN');
+    const changes = [{ uri: uri('obj'), type: FileChangeType.Created }];
+    await client.connection.sendNotification('workspace/didChangeWatchedFiles', { changes });
+    expect(await client.connection.sendRequest('workspace/symbol', { query: 'copy' })).toEqual([]);
+  });
+
+  it('gives up a request that is cancelled, or whose text changes while it waits', async () => {
+    const { client } = await start({}, { etlopsClient: true });
+    const task = 'etlops-task:/a.dtsx/One.sql';
+    // The server asks this in the middle of each request about a task's SQL.
+    let meanwhile;
+    client.connection.onRequest(Method.taskMappings, async () => (await meanwhile?.(), null));
+    await client.open(task, 'sql', 'DECLARE @a int; PRINT @a');
+    await client.diagnostics(task);
+    const rename = { textDocument: { uri: task }, position: { line: 0, character: 9 }, newName: '@b' };
+    const cancellation = new CancellationTokenSource();
+    meanwhile = () => cancellation.cancel();
+    await expect(
+      client.connection.sendRequest('textDocument/rename', rename, cancellation.token),
+    ).rejects.toMatchObject({
+      code: LSPErrorCodes.RequestCancelled,
+    });
+    meanwhile = () => ((meanwhile = undefined), client.edit(task, 0, '\n'));
+    await expect(client.connection.sendRequest('textDocument/rename', rename)).rejects.toMatchObject({
+      code: LSPErrorCodes.ContentModified,
+    });
+  });
+
+  it('answers a plain editor in the forms that it takes, and outlives its refusals', async () => {
+    const capabilities = {
+      textDocument: { hover: { contentFormat: ['plaintext'] }, documentSymbol: {}, signatureHelp: {} },
+      workspace: { didChangeWatchedFiles: { dynamicRegistration: true }, inlayHint: { refreshSupport: true } },
+    };
+    const { client, uri, codes } = await start({}, undefined, capabilities);
+    await client.open(uri('a.sql'), 'sql', '-- *Loads*\nCREATE PROC p @a int AS RETURN\nGO\nEXEC p ');
+    await codes('a.sql', 'missing-parameter');
+    const ask = (method, offset?, more?) => client.ask(`textDocument/${method}`, uri('a.sql'), offset, more);
+    expect((await ask('hover', 23)).contents).toEqual({ kind: 'plaintext', value: 'PROCEDURE p\n  @a int\n\nLoads' });
+    expect(await ask('documentSymbol')).toMatchObject([
+      { name: 'p', location: { uri: uri('a.sql') } },
+      { name: '@a', containerName: 'p' },
+    ]);
+    expect((await ask('signatureHelp')).signatures[0].parameters).toEqual([{ label: '@a int' }]);
+    const range = { start: { line: 3, character: 0 }, end: { line: 3, character: 99 } };
+    const actions = (only) => ask('codeAction', 0, { range, context: { diagnostics: [], only } });
+    expect([(await actions(['quickfix'])).length > 0, await actions(['source'])]).toEqual([true, []]);
+    expect(client.capabilities.renameProvider).toBe(true);
   });
 
   it('completes from files while the database never answers', async () => {

@@ -45,6 +45,21 @@ it('checks packages that are not open, again when a procedure changes, and witho
   expect(asked).toEqual([]);
 });
 
+it('compares an open package with the database', async () => {
+  const { client, uri, codes } = await start({});
+  const answers = {
+    objects: {
+      database: 'Sample',
+      defaultSchema: 'dbo',
+      objects: [{ id: 1, schema: 'dbo', name: 'mark', kind: 'procedure' }],
+    },
+    routine: { parameters: [] },
+  };
+  client.connection.onRequest(Method.metadata, ({ kind }) => answers[kind]);
+  await client.open(uri('a.dtsx'), 'xml', packageOf(sqlTask('oledb', 'EXEC mark ?', ['0 a'])));
+  await codes(uri('a.dtsx'), 'too-many-arguments');
+});
+
 it('checks a package again when its child or its project changes', async () => {
   const { uri, codes, save } = await start({
     'P.dtproj': projectOf('Parent.dtsx', 'Child 1.dtsx'),

@@ -60,7 +60,7 @@ describe('run buttons', () => {
     );
     const lenses = codeLenses(file, 7);
     expect(lenses.map(({ range, command }) => `${range.start.line} ${command.title} ${command.command}`)).toEqual([
-      '0 Run file etlops.runFile',
+      '0 Run script etlops.runFile',
       '3 Run etlops.runRange',
       '5 Run etlops.runRange',
       '5 Run with arguments... etlops.runProcedure',

@@ -10,6 +10,7 @@ it('maps offsets and positions across every kind of line end', () => {
     [3, 1],
   ]);
   expect(lines.offsetAt({ line: 1, character: 1 })).toBe(4);
+  expect([0, 1, 2, 3].map((line) => lines.offsetAt({ line, character: 99 }))).toEqual([1, 5, 7, 9]);
   expect(lines.offsetAt({ line: 9, character: 0 })).toBe(9);
 });
 

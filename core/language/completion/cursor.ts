@@ -1,5 +1,6 @@
 /** Where the cursor is, in terms of the tokens before it. */
 import { pathAt, Token, tokenBefore, type Node, type Script, type Span } from '../../syntax';
+import { breaksLine } from '../../syntax/lexer';
 import { lastBefore } from '../model/spans';
 
 export interface Cursor {
@@ -15,7 +16,7 @@ export interface Cursor {
   path: Node[];
 }
 
-/** Undefined inside a comment. */
+/** Undefined inside a comment, and past the first line of a string or a quoted name. */
 export function cursorAt(script: Script, offset: number): Cursor | undefined {
   const { text, tokens } = script;
   const comment = lastBefore(script.comments, offset);
@@ -34,6 +35,8 @@ export function cursorAt(script: Script, offset: number): Cursor | undefined {
     // A quote that was just opened pairs with one on some later line.
     if (!isClosed || /[\r\n]/.test(text.slice(offset, end))) word.end = offset;
   } else if (isTyping && tokens.types[last] === Token.QuotedName && /^[\]"`]/.test(text[offset] ?? '')) word.end++;
+  // What a completion replaces must lie on one line.
+  if (breaksLine(text, word.start, offset)) return undefined;
 
   const qualifier: string[] = [];
   let previous = isTyping ? last - 1 : last;

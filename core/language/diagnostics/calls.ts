@@ -1,4 +1,5 @@
 /** Compares each call with the routine's parameters. Nothing is said about a routine that is not known. */
+import { counted } from '../../counted';
 import type { Argument, Expression } from '../../syntax';
 import { parameterFor } from '../calls';
 import type { Context } from '../context';
@@ -13,7 +14,7 @@ import {
 } from '../model/definition';
 import { closestName } from '../model/names';
 import { hasError, textOf } from '../model/spans';
-import { counted, didYouMean, insertAt, replaceWith, type Report } from './finding';
+import { didYouMean, insertAt, replaceWith, type Report } from './finding';
 
 export function checkCalls(context: Context, report: Report): void {
   const { script, bindings } = context.file;

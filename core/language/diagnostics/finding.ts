@@ -110,10 +110,6 @@ export function parenthesize({ start, end }: Span): Fix {
   return { title: 'Add parentheses', edits };
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 /** A sentence to put after a message, or nothing. */
 export function didYouMean(name: string | undefined): string {
   return name ? ` Did you mean ${name}?` : '';

@@ -25,7 +25,10 @@ export function checkReturnTypes({ file: { script } }: Context, report: Report):
 export function checkIncludes({ file, world }: Context, report: Report): void {
   for (const include of file.bindings.includes) {
     const target = includedPath(file, include);
-    if (!target || hasError(file.script, include) || world.files.included(file, target) !== 'missing') continue;
+    if (!target || hasError(file.script, include)) continue;
+    const found = world.files.included(file, target);
+    if (typeof found === 'object' && 'refusal' in found) report('unreadable', include.file, found.refusal);
+    if (found !== 'missing') continue;
     // An absolute path is usually one on the cluster.
     if (path.win32.isAbsolute(target))
       report('missing-include', include.file, `${target} is not on this machine.`, { severity: 'information' });

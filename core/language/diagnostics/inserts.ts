@@ -1,11 +1,12 @@
 /** An INSERT whose rows have more or fewer values than it has columns. */
+import { counted } from '../../counted';
 import { type Insert, type Node, type Span, type TableElement } from '../../syntax';
 import type { Context } from '../context';
 import { firstSelect } from '../model/extract';
 import { keyOf } from '../model/names';
 import { hasError, textOf } from '../model/spans';
 import { eachStatement } from '../model/statements';
-import { counted, type Report } from './finding';
+import type { Report } from './finding';
 
 const MAY_CHANGE_TABLES = new Set(['addToTable', 'command', 'call', 'executeSql', 'use', 'include', 'drop', 'routine']);
 

@@ -22,6 +22,8 @@ interface Entry {
 }
 
 export class MetadataCache implements Metadata {
+  /** How many answers have arrived. */
+  answers = 0;
   private entries = new Map<string, Entry>();
   private missed?: Set<Entry>;
 
@@ -64,6 +66,8 @@ export class MetadataCache implements Metadata {
   private async fetch(query: MetadataQuery, entry: Entry): Promise<void> {
     entry.answer = await this.ask(query).catch(() => null);
     entry.pending = undefined;
-    if (entry.answer) this.onAnswer();
+    if (!entry.answer) return;
+    this.answers++;
+    this.onAnswer();
   }
 }

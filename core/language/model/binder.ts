@@ -12,6 +12,7 @@ import {
   type Span,
   type Statement,
 } from '../../syntax';
+import { isPartitionFunction } from '../../hplsql/builtins/partitions';
 import { findLocal, type Bindings, type Local, type Scope, type Use } from './bindings';
 import { databaseNamedBy } from './extract';
 import { keyOf } from './names';
@@ -39,15 +40,11 @@ export function isSql(node: Node): boolean {
     case 'summary':
       return true;
     case 'functionCall':
-      return isPartitionFunction(node.name.parts[0]!.name);
+      // These take a table, columns and `key = value` pairs.
+      return isPartitionFunction(node.name.parts[0]!.name.toUpperCase());
     default:
       return false;
   }
-}
-
-/** These take a table, columns and `key = value` pairs. */
-export function isPartitionFunction(name: string): boolean {
-  return /^(?:MIN_|MAX_)?PART(?:ITION)?_/i.test(name);
 }
 
 const TAKES_BARE_NAMES = new Set([

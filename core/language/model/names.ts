@@ -1,4 +1,5 @@
 import type { Dialect, Identifier } from '../../syntax';
+import { RESERVED as RESERVED_IN_HPLSQL } from '../../syntax/hplsql/keywords';
 import { RESERVED } from '../../syntax/tsql/keywords';
 
 /** Names ignore case in both languages, and HPL/SQL's `:x` is `x`. */
@@ -20,12 +21,15 @@ export function isPlainName(name: string): boolean {
 
 /** The name as it must be written in a script. */
 export function quoteName(name: string, dialect: Dialect): string {
-  if (dialect === 'hplsql') return isPlainName(name) ? name : `\`${name.replaceAll('`', '``')}\``;
+  if (dialect === 'hplsql')
+    return isPlainName(name) && !RESERVED_IN_HPLSQL.has(name.toUpperCase())
+      ? name
+      : `\`${name.replaceAll('`', '``')}\``;
   return isPlainName(name) && !RESERVED.has(name.toUpperCase()) ? name : `[${name.replaceAll(']', ']]')}]`;
 }
 
 export function unquoted(name: string): string {
-  return /^[["`]/.test(name) ? name.slice(1, -1).replaceAll(']]', ']') : name;
+  return /^[["`]/.test(name) ? name.slice(1, -1).replaceAll(name.at(-1)!.repeat(2), name.at(-1)!) : name;
 }
 
 /** The candidate that a misspelt name most likely stands for. */

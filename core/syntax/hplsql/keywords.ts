@@ -4,7 +4,7 @@ import { Token } from '../tokens';
 import { wordSet } from '../words';
 
 /** Almost every keyword can be a name. These cannot. */
-const RESERVED = wordSet(`
+export const RESERVED = wordSet(`
   SELECT FROM WHERE HAVING UNION INTERSECT JOIN ON INTO AND OR NOT IS IN AS BETWEEN CASE WHEN THEN ELSE ELSIF ELSEIF END
   NULL DISTINCT BEGIN DECLARE`);
 

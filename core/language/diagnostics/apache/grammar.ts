@@ -1,7 +1,7 @@
 /** The constructs that Apache's grammar lacks. */
 import { tokenBefore, type Command, type FunctionCall, type Node } from '../../../syntax';
+import { isPartitionFunction } from '../../../hplsql/builtins/partitions';
 import { wordSet } from '../../../syntax/words';
-import { isPartitionFunction } from '../../model/binder';
 import { textOf } from '../../model/spans';
 import type { Site } from './site';
 

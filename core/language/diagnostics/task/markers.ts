@@ -1,4 +1,5 @@
 /** Whether every marker has a binding, and every binding a marker. */
+import { counted } from '../../../counted';
 import {
   isNumbered,
   markerNameOf,
@@ -10,7 +11,7 @@ import {
 import type { Span } from '../../../syntax';
 import type { Context } from '../../context';
 import { closestName, keyOf } from '../../model/names';
-import { counted, didYouMean, replaceWith, type Finding, type Report, type Severity } from '../finding';
+import { didYouMean, replaceWith, type Finding, type Report, type Severity } from '../finding';
 import { checkVariables } from '../variables';
 
 /** Where a task's document shows what has no place in its SQL. */

@@ -1,4 +1,5 @@
 /** A task with IsQueryStoredProcedure, whose bindings are the procedure's arguments. */
+import { counted } from '../../../counted';
 import { markerNameOf, type TaskMappings } from '../../../packages/sql/mappings';
 import { Token, type Script } from '../../../syntax';
 import { parameterNamed } from '../../calls';
@@ -7,7 +8,7 @@ import { lookUp } from '../../lookup';
 import { fullName, type Definition } from '../../model/definition';
 import { closestName, unquoted } from '../../model/names';
 import { reportCommon } from '../calls';
-import { counted, didYouMean, type Report } from '../finding';
+import { didYouMean, type Report } from '../finding';
 import { checkRepeats, storedIn, TOP } from './markers';
 
 /** Undefined when the text is more than a dotted name. */

@@ -1,10 +1,11 @@
 /** Whether a single row has the columns that the result bindings name. */
+import { counted } from '../../../counted';
 import { isNumbered, type TaskMappings } from '../../../packages/sql/mappings';
 import type { Script, Select } from '../../../syntax';
 import type { Context } from '../../context';
 import { firstSelect, nameOfItem } from '../../model/extract';
 import { closestName, sameName } from '../../model/names';
-import { counted, didYouMean, type Report } from '../finding';
+import { didYouMean, type Report } from '../finding';
 import { storedIn } from './markers';
 
 const GIVES_NO_ROWS = new Set(['declare', 'set', 'setOption', 'use']);
