@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { TASK_SCHEME } from '../../core/language/protocol';
 import { plain, withoutIcons } from '../ui/errors';
+import { withStatus } from '../ui/progress';
 import { confirm, pick } from '../ui/prompts';
 import { activeFile, fileItem, findFiles, samePath } from './local-files';
 import type { PackageReader } from './reader';
@@ -39,13 +40,11 @@ async function saveMembers(project: string): Promise<void> {
 async function build(reader: PackageReader, title: string, uri: unknown): Promise<vscode.Uri> {
   const file = (uri instanceof vscode.Uri ? uri : await chooseProject(title)).fsPath;
   await saveMembers(file);
-  const progress = {
-    location: vscode.ProgressLocation.Window,
-    title: withoutIcons(plain(`Building ${path.basename(file)}`)),
-  };
   let configuration: string | undefined;
   for (;;) {
-    const result = await vscode.window.withProgress(progress, () => reader.call('build', { file, configuration }));
+    const result = await withStatus(`Building ${path.basename(file)}`, () =>
+      reader.call('build', { file, configuration }),
+    );
     if (typeof result === 'string') return vscode.Uri.file(result);
     const items = result.map((name) => ({ label: withoutIcons(name), name }));
     configuration = (await pick(items, { title, placeHolder: 'The configuration to build' })).name;

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { sameName } from '../../core/catalog/names';
+import { localTime } from '../../core/catalog/times';
 import { messageOf } from '../../core/errors';
 import {
   beginsAsCheckpoint,
@@ -65,7 +66,7 @@ export function describeCheckpoint(name: string, { stored, report }: FoundCheckp
     return `${name} is from another package, with the id ${report.packageId}. SSIS refuses to restart from it.`;
   const { skippedNames: names } = report;
   const listed = names.slice(0, 5).join(', ') + (names.length > 5 ? ` and ${names.length - 5} more` : '');
-  return `A restart skips ${listed || 'nothing'}. The checkpoint is ${name}, saved ${stored.saved.toLocaleString()}.`;
+  return `A restart skips ${listed || 'nothing'}. The checkpoint is ${name}, saved ${localTime(stored.saved)}.`;
 }
 
 export async function checkpointState(reader: PackageReader, server: Server, loaded: Loaded): Promise<CheckpointState> {

@@ -1,4 +1,5 @@
 /** The open package views. A local file has a custom editor, and a deployed package a panel. */
+import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { formatPackagePath } from '../../core/catalog/browse';
 import { sameName } from '../../core/catalog/names';
@@ -23,6 +24,8 @@ export class PackageViews {
   }
 
   attach(panel: vscode.WebviewPanel, location: Location): PackageView {
+    // Its XML may be open beside it.
+    if ('file' in location) panel.title = `${basename(location.file)} (diagram)`;
     const view = new PackageView(panel, location, this.reader, async (to, task) => (await this.open(to)).reveal(task));
     this.views.add(view);
     panel.onDidDispose(() => this.views.delete(view));

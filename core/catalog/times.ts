@@ -31,3 +31,10 @@ export function formatDuration(seconds: number): string {
   if (hours > 0) return `${hours} h ${minutes} min`;
   return minutes > 0 ? `${minutes} min ${whole % 60} s` : `${whole} s`;
 }
+
+/** A moment on this machine's clock, written as the server's times are: `2024-01-31 08:00:00 +01:00`. */
+export function localTime(moment: Date): string {
+  const offset = -moment.getTimezoneOffset();
+  const clock = new Date(moment.getTime() + offset * 60_000).toISOString().slice(0, 19).replace('T', ' ');
+  return `${clock} ${offset < 0 ? '-' : '+'}${new Date(Math.abs(offset) * 60_000).toISOString().slice(11, 16)}`;
+}

@@ -157,11 +157,9 @@ export async function writeIspac(
 ): Promise<string> {
   const bytes = buildIspac(projectFile, options.configuration);
   const out = options.out ?? defaultOutput(projectFile, options.configuration);
-  try {
-    await mkdir(path.dirname(out), { recursive: true });
-    await saveFile(out, bytes);
-  } catch (cause) {
-    throw new SsisFileError(out, `it could not be written: ${messageOf(cause)}`, { cause });
-  }
+  await mkdir(path.dirname(out), { recursive: true }).catch((cause: unknown) => {
+    throw new SsisFileError(out, `its folder could not be made: ${messageOf(cause)}`, { cause });
+  });
+  await saveFile(out, bytes);
   return out;
 }

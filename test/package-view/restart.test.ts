@@ -9,6 +9,7 @@ import { exportProject } from '../../core/catalog/projects';
 import { startPackage } from '../../core/catalog/start';
 import { Status } from '../../core/catalog/status';
 import { StatusPoller } from '../../core/catalog/status-poller';
+import { localTime } from '../../core/catalog/times';
 import { readTaskResults } from '../../core/catalog/task-results';
 import type { Connection } from '../../core/databases/connection';
 import { parseConnectionString } from '../../core/databases/sqlserver/connection-string';
@@ -267,4 +268,13 @@ describe('on the sandbox', () => {
     expect([await seesEveryRun(catalog), await seesEveryRun(limited)]).toEqual([true, false]);
     await limited.close();
   });
+});
+
+it.each([
+  [210, '2024-01-31 04:30:00 -03:30'],
+  [0, '2024-01-31 08:00:00 +00:00'],
+  [-345, '2024-01-31 13:45:00 +05:45'],
+])('writes the time of a checkpoint as the monitor would, %i minutes behind UTC', (minutes, expected) => {
+  const moment = Object.assign(new Date('2024-01-31T08:00:00.500Z'), { getTimezoneOffset: () => minutes });
+  expect(localTime(moment)).toBe(expected);
 });

@@ -1,9 +1,9 @@
-import { appendFileSync, chmodSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { packageService as service } from '../../core/packages/diagram/service';
 import { replaced, sample } from '../packages/support';
-import { packageFile, scratchFolder } from './support';
+import { packageFile } from './support';
 import { connection, expression, packageXml, sqlTask, variable } from './xml';
 
 const at = 'Package\\Clear extract';
@@ -44,20 +44,6 @@ describe('saving', () => {
     appendFileSync(file, ' ');
     await expect(save('SELECT 1')).rejects.toThrow('Load.dtsx has changed since this SQL was opened');
     expect(readFileSync(file, 'utf8')).toBe(`${sample('NightlyLoad.dtsx')} `);
-  });
-
-  it.skipIf(process.getuid?.() === 0)('refuses a read-only package', async () => {
-    const { file, save } = await opened();
-    chmodSync(file, 0o444);
-    await expect(save('SELECT 1')).rejects.toThrow('Load.dtsx is read-only');
-  });
-
-  it.skipIf(process.platform === 'win32')('writes through a link', async () => {
-    const { file, save } = await opened();
-    const link = path.join(scratchFolder(), 'Link.dtsx');
-    symlinkSync(file, link);
-    await save('SELECT 42', link);
-    expect(readFileSync(file, 'utf8')).toContain('"SELECT 42"');
   });
 });
 

@@ -73,8 +73,10 @@ describe.skipIf(!hasVsCode)('packages', () => {
   it('draws a local package, and opens the SQL of a task from the keyboard', async () => {
     await code.open(NIGHTLY);
     await code.page.locator('.codelens-decoration a', { hasText: 'Show Package as a Diagram' }).click();
-    await shownView('NightlyLoad.dtsx');
+    await shownView('NightlyLoad.dtsx (diagram)');
     await shape('Extract').click();
+    await code.page.keyboard.press('Tab');
+    await view.locator('aside:focus').waitFor();
     // As with Caps Lock.
     await code.page.keyboard.press('Control+F');
     await code.pick('Create tables');

@@ -46,7 +46,7 @@ export class Diagram {
     new ResizeObserver(() =>
       this.drawing.drawn.get(this.selection)?.head.scrollIntoView({ block: 'nearest', inline: 'nearest' }),
     ).observe(frame);
-    frame.onkeydown = (event) => this.press(event) && event.preventDefault();
+    frame.addEventListener('keydown', (event) => this.press(event) && event.preventDefault());
   }
 
   /** A package that has been saved again keeps its selection and its place on the screen. */

@@ -1,7 +1,5 @@
 /** An Execute SQL Task's SQL as a document: its text, saving it, and the values to run it with. */
-import { accessSync, chmodSync, constants, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { attempt } from '../../files/attempt';
 import { saveFile } from '../../files/save';
 import { isSecret } from '../../run/inputs';
 import { parseTsql } from '../../syntax/tsql';
@@ -113,17 +111,7 @@ export async function saveTaskSql(
   }
   const changed = withTaskSql(bytes, file, taskPath, sql);
   if (changed === bytes) return stamp;
-  const target = realpathSync(file);
-  // A rename would get past the read-only mark of a file that is not checked out.
-  try {
-    accessSync(target, constants.W_OK);
-  } catch (cause) {
-    throw new Error(`${path.basename(file)} is read-only, so nothing was saved.`, { cause });
-  }
-  const { mode } = statSync(target);
-  await saveFile(target, changed);
-  // Some shares have no modes to set.
-  attempt(() => chmodSync(target, mode));
+  await saveFile(file, changed);
   return stampOf(changed);
 }
 

@@ -1,5 +1,6 @@
 /** A checkpoint's path is one on the server. The same path here would be another file, so it is never used as it is. */
 import path from 'node:path';
+import { isOddOnWindows } from '../../files/names';
 
 export interface FolderMapping {
   /** As the server spells it. */
@@ -11,8 +12,6 @@ export interface FolderMapping {
 type Reach = { file: string } | { problem: string; /** Set when a mapping of it would help. */ folder?: string };
 
 const ROOT = /^(?:[A-Z]:(?=\\)|\\\\[^\\]+\\[^\\]+(?=\\|$))/i;
-/** Streams, wildcards and devices, and names that Windows would trim into `..` or into another name. */
-const ODD_NAME = /[<>:"|?*\p{Cc}]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/iu;
 const NO_DISK_SHARE = /^(?:pipe|mailslot|ipc\$)$/i;
 /** To the server, these are the server. */
 const LOOPBACK = /^\\\\(?:localhost|loopback|127\.[\d.]+|[0-]+1\.ipv6-literal\.net)\\/i;
@@ -26,7 +25,7 @@ function partsOf(serverPath: string): string[] | undefined {
   const names = whole.slice(root.length).split('\\').filter(Boolean);
   const share = root.startsWith('\\') ? root.slice(2).split('\\') : [];
   if (NO_DISK_SHARE.test(share[1] ?? '')) return undefined;
-  return [...share, ...names].some((name) => ODD_NAME.test(name)) ? undefined : [root, ...names];
+  return [...share, ...names].some(isOddOnWindows) ? undefined : [root, ...names];
 }
 
 interface Circumstances {
