@@ -61,7 +61,7 @@ export type ToMonitor =
 
 export type MonitorCommand =
   'stopExecution' | 'rerun' | 'editAndRerun' | 'restartFromCheckpoint' | 'startOver' | 'showJobs';
-export type TaskPlace = Pick<RootError, 'taskPath' | 'packageName' | 'packagePath'>;
+type TaskPlace = Pick<RootError, 'taskPath' | 'packageName' | 'packagePath'>;
 
 export type FromMonitor =
   | { kind: 'ready' | 'refresh' | 'readContext' | 'copyError' | 'saveLog' }

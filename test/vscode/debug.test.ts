@@ -1,5 +1,5 @@
 /** Debugging HPL/SQL. The tests are one story, and build on each other. */
-import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { startSandbox, type Sandbox } from '../../sandbox';
 import { siteXml } from '../hplsql/support';
 import { hasVsCode, launch } from './support/launch';
@@ -61,6 +61,14 @@ describe.skipIf(!hasVsCode)('debugging', () => {
   const variable = (text: RegExp) => code.page.locator('.debug-variables .monaco-list-row').filter({ hasText: text });
   const frame = (text: RegExp) => code.page.locator('.debug-call-stack .monaco-list-row').filter({ hasText: text });
   const said = (text: string | RegExp) => code.page.locator('.repl .monaco-list-row').filter({ hasText: text }).last();
+  /** VS Code may leave the first scope closed when the view opens just as the script stops. */
+  const local = async (text: RegExp) => {
+    await vi.waitFor(async () => {
+      if ((await variable(/^Locals/).getAttribute('aria-expanded')) === 'false') await variable(/^Locals/).click();
+      await variable(text).waitFor({ timeout: 3000 });
+    }, 45_000);
+    return variable(text);
+  };
   const ended = () => code.page.locator('.statusbar.debugging').waitFor({ state: 'detached' });
 
   it('F5 stops at a breakpoint, with no launch.json, and shows the SQL and the row', async () => {
@@ -69,7 +77,7 @@ describe.skipIf(!hasVsCode)('debugging', () => {
     await press('F9');
     await code.page.locator('.codicon-debug-breakpoint').first().waitFor();
     await press('F5');
-    await variable(/sale.*id: 1, customer: 'Acme', amount: 10.50/).click();
+    await (await local(/sale.*id: 1, customer: 'Acme', amount: 10.50/)).click();
     await variable(/^customer.*'Acme'/).waitFor();
     await said('local> SELECT * FROM orders ORDER BY id').waitFor();
     await said(/-- 2 rows changed, \d/).waitFor();

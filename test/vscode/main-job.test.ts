@@ -108,7 +108,7 @@ describe.skipIf(!hasVsCode)('the main job', () => {
 
   it('runs a T-SQL file from its CodeLens', async () => {
     await code.open('sql/work-queue.sql');
-    await code.page.locator('.codelens-decoration a', { hasText: /Run (file|script)/ }).click();
+    await code.page.locator('.codelens-decoration a', { hasText: 'Run script' }).click();
     await cell('SSISLoad');
     await code.screenshot('results-light');
   });

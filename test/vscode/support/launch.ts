@@ -17,7 +17,7 @@ const givenVsix = process.env.ETLOPS_TEST_VSIX;
 // The tests press Control, which is another key on macOS.
 export const hasVsCode = process.platform === 'linux' && Boolean(codeServer && findChromium());
 
-export interface LaunchOptions {
+interface LaunchOptions {
   /** User settings. */
   settings?: Record<string, unknown>;
   /** Files to add to the copy of examples/, by relative path. */
