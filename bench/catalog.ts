@@ -157,15 +157,20 @@ async function watching(code: Workbench, sandbox: Sandbox): Promise<void> {
   const catalog = pooled(() => connectCatalog(parseConnectionString(sandbox.connectionString)));
   const slowLoad = { folder: 'Samples', project: 'Staging', package: 'SlowLoad.dtsx' };
   const before = batches.length;
-  for (let i = 0; i < LIVE_RUNS; i++) await startPackage(catalog, { path: slowLoad, values: new Map() });
+  const start = (loggingLevel: number): Promise<string> =>
+    startPackage(catalog, { path: slowLoad, values: new Map(), loggingLevel });
+  for (let i = 2; i < LIVE_RUNS; i++) await start(1);
+  const monitored = { Basic: await start(1), Performance: await start(2) };
   await catalog.close();
   batches.length = before;
   await code.treeRow('Executions', `Running now${LIVE_RUNS}`).waitFor();
   await observe(`${LIVE_RUNS} live runs in the view`);
-  await code.treeRow('Executions', /SlowLoad.*Running/).click();
-  await (await code.webview('monitor')).locator('.task').first().waitFor();
-  await observe('The same, and a monitor');
-  await code.command('View: Close All Editors');
+  for (const [level, id] of Object.entries(monitored)) {
+    await code.treeRow('Executions', `#${id}`).click();
+    await (await code.webview('monitor')).locator('.task').first().waitFor();
+    await observe(`The same, and a monitor at logging level ${level}`);
+    await code.command('View: Close All Editors');
+  }
   await code.command('View: Show Explorer');
   await observe('Nothing visible');
 }
