@@ -19,6 +19,8 @@ const QUERY = `SELECT value AS id, CONCAT(N'Customer ', CAST(value AS bigint) * 
   CAST(value % 9973 AS decimal(12,2)) AS amount, DATEADD(second, value, CAST('2024-01-01' AS datetime2)) AS loaded,
   CASE WHEN value % 7 > 0 THEN N'a remark of ordinary length' END AS remark
 FROM GENERATE_SERIES(1, 1000000)`;
+const LONG_TEXT = `SELECT value AS id, CONCAT(CAST(value AS bigint) * 7919 % 1000003, REPLICATE(N' and so on', 30)) AS name
+FROM GENERATE_SERIES(1, 1000000)`;
 const RUNS = 2;
 const PATIENT = { timeout: 60_000 };
 
@@ -169,13 +171,17 @@ async function measure(
   });
   await phase('Export CSV', exportAs('CSV'));
   await phase('Export JSON', exportAs('JSON'));
-  await phase('Sort by text', async () => {
+  const sortByName = (first: RegExp) => async (): Promise<string> => {
     const began = performance.now();
     await page.locator('.slick-header-column', { hasText: 'name' }).click();
-    await page.locator('.slick-row[data-row="0"] .l2').getByText('Customer 1', { exact: true }).waitFor(PATIENT);
+    await page.locator('.slick-row[data-row="0"] .l2').getByText(first).waitFor(PATIENT);
     return seconds(began);
-  });
+  };
+  await phase('Sort by text', sortByName(/^Customer 1$/));
   await phase('Export sorted CSV', exportAs('CSV'));
+  await code.open('long.sql');
+  await phase('Run with 300 characters a row', () => runOnce(code, page, relay));
+  await phase('Sort by those', sortByName(/^1 and so on/));
   clearInterval(sampling);
 }
 
@@ -196,7 +202,7 @@ async function main(): Promise<void> {
       settings: {
         'etlops.connections': [{ name: 'Bench', server, signIn: 'sqlLogin', user, trustServerCertificate: true }],
       },
-      files: { '.vscode/settings.json': '{}', 'small.sql': 'SELECT 1', 'large.sql': QUERY },
+      files: { '.vscode/settings.json': '{}', 'small.sql': 'SELECT 1', 'large.sql': QUERY, 'long.sql': LONG_TEXT },
       extensions: [meter],
     });
     await measure(code, settings, password, relay, pauses);

@@ -141,6 +141,7 @@ export class Drain {
       this.emptyRest = 0;
       return false;
     }
+    this.job.trim?.();
     const took = performance.now() - began;
     this.emptyRest = Math.min(Math.max(this.emptyRest * 2, SHORTEST_REST), LONGEST_REST);
     this.nextLook =

@@ -39,5 +39,7 @@ export interface Job {
   /** Gives the reason why an item must not run beside those that this was asked about before. */
   clash?: (item: Pick<Task, 'id' | 'assignment'>) => string | undefined;
   run(task: Task): Promise<Outcome>;
+  /** No item is waiting, so what is kept ready for the next ones can go. */
+  trim?(): void;
   close(): void;
 }

@@ -36,6 +36,7 @@ export async function scriptJob(script: ItemScript, settings?: () => Promise<Sql
         idle.push(host);
       }
     },
+    trim: () => idle.splice(1).forEach((host) => host.kill()),
     close: () => idle.splice(0).forEach((host) => host.kill()),
   };
   idle.push(take());
