@@ -18,6 +18,7 @@ export interface LogMessage {
   packageName?: string;
   /** The task's place in that file: `\Package\Each file\Merge`. */
   packagePath?: string;
+  /** Passwords are masked. */
   text: string;
 }
 
@@ -45,7 +46,7 @@ export function toLogMessage(row: Row, key: string): LogMessage {
     taskPath: optionalText(row['execution_path']),
     packageName: optionalText(row['package_name']),
     packagePath: optionalText(row['package_path']),
-    text: (optionalText(row['message']) ?? '').trimEnd(),
+    text: masked((optionalText(row['message']) ?? '').trimEnd()),
   };
 }
 
@@ -61,9 +62,9 @@ export function originOf({ taskPath, source }: LogMessage): string {
   return taskPath ?? source ?? 'the catalog';
 }
 
-/** A line of a printed or saved log. Such logs are kept and passed on, so passwords are masked. */
+/** A line of a printed or saved log. */
 export function formatMessage({ time, severity, text }: LogMessage): string {
-  return `${time.slice(0, 19)}  ${severity === 'information' ? '' : `${severity.toUpperCase()}  `}${masked(text)}`;
+  return `${time.slice(0, 19)}  ${severity === 'information' ? '' : `${severity.toUpperCase()}  `}${text}`;
 }
 
 /** A task's name cannot hold brackets, so digits in brackets are always the round of a loop. */

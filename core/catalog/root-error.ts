@@ -80,8 +80,6 @@ export async function readRootError(connection: Connection, id: Id): Promise<Roo
   const message = toLogMessage(row, guid ?? String(row['event_message_id']));
   return {
     ...message,
-    // It travels further than the log: into notices, tickets and a scheduler's output.
-    text: masked(message.text),
     code: row['message_code'] ? `0x${code.padStart(8, '0')}` : undefined,
     component: optionalText(row['subcomponent_name']) || undefined,
     guid,

@@ -167,6 +167,7 @@ describe('a failure', () => {
     const run = await heldRun();
     await context.sandbox.appendMessage(run, { text: 'Cannot open Server=a;Password=planted;User=b', type: 120 });
     expect((await readRootError(catalog, run))!.text).toBe('Cannot open Server=a;Password=***;User=b');
+    expect((await logOf(run)).at(-1)!.text).toBe('Cannot open Server=a;Password=***;User=b');
   });
 
   it('is filtered on the server by severity, task and text', async () => {

@@ -12,7 +12,6 @@ import { isoTime } from '../../../core/catalog/times';
 import { watchExecution } from '../../../core/catalog/watch';
 import type { Connection } from '../../../core/databases/connection';
 import { messageOf } from '../../../core/errors';
-import { masked } from '../../../core/packages/masking';
 import { Exit, OutcomeUnknownError } from '../../exit';
 import { print } from '../../output';
 import { printable } from '../../printable';
@@ -36,7 +35,7 @@ const GIVE_UP_SECONDS = 60;
 
 export function printMessages(messages: LogMessage[], json: boolean | undefined): Promise<void> {
   const asJson = ({ time, severity, source, taskPath, packageName, text }: LogMessage): string =>
-    toJson({ time: isoTime(time), severity, source, taskPath, package: packageName, text: masked(text) });
+    toJson({ time: isoTime(time), severity, source, taskPath, package: packageName, text });
   return print(messages.map((message) => (json ? asJson(message) : printable(formatMessage(message)))));
 }
 
