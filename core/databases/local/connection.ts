@@ -5,7 +5,7 @@ import { DatabaseError, type Connection, type QueryEvent, type QueryOptions, typ
 import { interleaved } from '../profiles/interleave';
 import { Catalog, LISTING } from './catalog';
 import { rowReader } from './cells';
-import { isHeldElsewhere } from './duckdb';
+import { HeldElsewhere } from './duckdb';
 import type { Plan } from './hive/plan';
 import type { Field } from './hive/scope';
 import { plan } from './hive/statements';
@@ -142,7 +142,7 @@ class LocalConnection implements Connection {
       try {
         return await SharedFile.hold(this.file);
       } catch (error) {
-        if (!isHeldElsewhere(error) || !this.keepsWaiting()) throw error;
+        if (!(error instanceof HeldElsewhere) || !this.keepsWaiting()) throw error;
       }
       await sleep(RETRY_MILLIS);
     }

@@ -1,4 +1,5 @@
 import type { DuckDBInstance } from '@duckdb/node-api';
+import { closeSync, openSync } from 'node:fs';
 import { messageOf } from '../../errors';
 
 type DuckDb = typeof import('@duckdb/node-api');
@@ -9,12 +10,18 @@ const NO_DOWNLOADS = {
   allow_community_extensions: 'false',
 };
 
-/** How DuckDB reports a file that another process holds, on Unix and on Windows. */
-const HELD = /Could not set lock|used by another process|already open in/i;
+/** From `openDuckDb`, when it fails only because another process has the file open. */
+export class HeldElsewhere extends Error {}
 
-/** Whether `openDuckDb` failed only because another process has the file open. */
-export function isHeldElsewhere(error: unknown): boolean {
-  return error instanceof Error && HELD.test(messageOf(error.cause));
+function isHeld(file: string, failure: unknown): boolean {
+  if (process.platform !== 'win32') return /Could not set lock/i.test(messageOf(failure));
+  // Windows translates its message. Elsewhere, closing the file would drop this process's own lock.
+  try {
+    closeSync(openSync(file, 'r+'));
+    return /already open in|used by another process/i.test(messageOf(failure));
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EBUSY';
+  }
 }
 
 /** Loads the native module, which everything else must work without. */
@@ -36,9 +43,11 @@ export async function openDuckDb(file: string, settings: Record<string, string> 
   try {
     return await DuckDBInstance.create(file, { ...settings, ...NO_DOWNLOADS });
   } catch (cause) {
-    const reason = HELD.test(messageOf(cause))
-      ? 'another process is using it. Try again when the script that runs there has ended.'
-      : messageOf(cause);
-    throw new Error(`The embedded database ${file} cannot be opened: ${reason}`, { cause });
+    const opening = `The embedded database ${file} cannot be opened:`;
+    throw isHeld(file, cause)
+      ? new HeldElsewhere(
+          `${opening} another process is using it. Try again when the script that runs there has ended.`,
+        )
+      : new Error(`${opening} ${messageOf(cause)}`, { cause });
   }
 }

@@ -1,6 +1,5 @@
 import type { FieldPacket } from 'mysql2';
 import { binaryCell, integerCell, singleCell } from '../common/cells';
-import { shortText } from '../common/short-text';
 import type { Cell, Column, ColumnKind } from '../connection';
 
 /** Mends a value that mysql2 does not give as a cell. */
@@ -58,25 +57,4 @@ export function describe(field: FieldPacket): { column: Column; decode?: Decoder
     return { column: { name, type: `decimal(${precision},${decimals})`, kind } };
   }
   return { column: { name, type: unsigned && type.endsWith('int') ? `${type} unsigned` : type, kind }, decode };
-}
-
-/** What mysql2 reads rows from. It uses one for a connection, apart from rows that span two reads of the socket. */
-export interface Packet {
-  buffer: Buffer;
-  offset: number;
-  end: number;
-  readLengthCodedString(encoding: string): string | null;
-}
-
-export function speedUpShortText(packet: Packet): void {
-  const readAny = packet.readLengthCodedString.bind(packet);
-  packet.readLengthCodedString = (encoding) => {
-    const start = packet.offset + 1;
-    const length = packet.buffer[packet.offset]!;
-    const isPlain = (encoding === 'utf8' || encoding === 'ascii') && start + length <= packet.end;
-    const text = isPlain ? shortText(packet.buffer, start, length) : undefined;
-    if (text === undefined) return readAny(encoding);
-    packet.offset = start + length;
-    return text;
-  };
 }

@@ -10,8 +10,9 @@ import {
   type Transactions,
 } from '../connection';
 import { query } from '../query';
-import { describe, speedUpShortText, type Decoder } from './columns';
+import { describe, type Decoder } from './columns';
 import { openClient, type MysqlSettings, type OpenClient } from './open';
+import { readPlainRows } from './text-rows';
 
 /**
  * Strict, as under Connector/J, so that a value too long for its column is an error. The server would otherwise hang
@@ -27,7 +28,6 @@ const INCOMPLETE_ROLLBACK = 1196;
 
 export async function connectMysql(settings: MysqlSettings, signal?: AbortSignal): Promise<Connection> {
   const client = await openClient(settings, SESSION_SETUP, signal);
-  speedUpShortText(client.packetParser._reusablePacket);
   const session = new Session(serverOf(settings), {
     pause: () => client.stream.pause(),
     resume: () => client.stream.resume(),
@@ -44,7 +44,7 @@ export async function connectMysql(settings: MysqlSettings, signal?: AbortSignal
   const connection: Connection = {
     kind: 'mysql',
     execute: (sql: string, { parameters, signal }: QueryOptions = {}) =>
-      session.run(() => follow(start(client, sql, parameters), session, state), signal),
+      session.run(() => follow(start(client, session, sql, parameters), session, state), signal),
     transactions: transactionsOf((sql) => query(connection, sql), state),
     async close() {
       if (session.idle) client.end();
@@ -54,10 +54,13 @@ export async function connectMysql(settings: MysqlSettings, signal?: AbortSignal
   return connection;
 }
 
-function start(client: OpenClient, sql: string, parameters: readonly QueryParameter[] = []): Query {
-  if (parameters.length === 0) return client.query(sql);
+function start(client: OpenClient, session: Session, sql: string, parameters: readonly QueryParameter[] = []): Query {
   const values = parameters.map(({ value }) => (value instanceof Uint8Array ? Buffer.from(value) : value));
-  return client.execute(sql, values);
+  if (values.length > 0) return client.execute(sql, values);
+  const statement = client.query(sql);
+  return statement.on('fields', (fields: FieldPacket[] | undefined) => {
+    if (fields) readPlainRows(statement, fields, (row) => session.addRow(row));
+  });
 }
 
 function follow(statement: Query, session: Session, state: { leftTransaction: boolean }): void {

@@ -2,7 +2,6 @@ import { createConnection, type Connection as Client, type QueryError, type SslO
 import { connect, type Socket } from 'node:net';
 import { KEEP_ALIVE_MILLISECONDS, serverOf, signIn, tlsOptions, type Endpoint } from '../common/endpoint';
 import { offersNoTls, turnedAway, unreachable } from '../common/failures';
-import type { Packet } from './columns';
 
 export interface MysqlSettings extends Endpoint {
   multipleStatements?: boolean;
@@ -11,7 +10,7 @@ export interface MysqlSettings extends Endpoint {
 }
 
 /** What mysql2's connection has beside its published type. */
-export type OpenClient = Client & { stream: Socket; packetParser: { _reusablePacket: Packet } };
+export type OpenClient = Client & { stream: Socket };
 
 const UNKNOWN_DATABASE = [1044, 1049];
 const ACCESS_DENIED = [1045, 1698];

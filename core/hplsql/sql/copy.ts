@@ -1,11 +1,11 @@
-import { closeSync, existsSync, mkdtempSync, openSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdtempSync, openSync, readdirSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
-import type { Cell, DatabaseKind } from '../../databases/connection';
-import { localPath, replaceFile } from '../builtins/files';
+import type { Cell, Column, DatabaseKind } from '../../databases/connection';
+import { replaceFile } from '../../files/replace';
+import { localPath } from '../builtins/files';
 import { Fault } from '../errors';
 import { runProgram } from '../runtime/processes';
 import type { Runtime } from '../runtime/runtime';
-
 import { toCount } from '../values/types';
 import { text, type Value } from '../values/value';
 import { cellText } from './cells';
@@ -14,6 +14,7 @@ import { computedName, literal, type Dialect } from './dialect';
 import { findProfile } from './profiles';
 import { openQuery } from './queries';
 import type { Result } from './result';
+import { TextOutput } from './text-output';
 
 export interface CopyOptions {
   target: Value;
@@ -27,6 +28,8 @@ export interface CopyOptions {
 }
 
 const MOST_ROWS_IN_VALUES: Partial<Record<DatabaseKind, number>> = { sqlserver: 1000, oracle: 1, teradata: 1 };
+/** cmd.exe takes 8,191, and other systems at least 128 KB. Each command costs a start of Java. */
+const MOST_COMMAND_CHARACTERS = process.platform === 'win32' ? 6000 : 100_000;
 const ESCAPES: Record<string, string> = { t: '\t', n: '\n', r: '\r', '\\': '\\' };
 
 /** Reads Java's escapes, as in `'\t'` and `'\001'`. */
@@ -40,6 +43,17 @@ function unescaped(written: string): string {
   );
 }
 
+function addDelimited(output: TextOutput, rows: Cell[][], columns: readonly Column[], separator: string): void {
+  for (const row of rows) {
+    for (let i = 0; i < row.length; i++) {
+      const cell = row[i] as Cell;
+      if (typeof cell === 'number' && columns[i]?.kind === 'integer') output.addInteger(cell);
+      else output.add(cellText(cell, columns[i]) ?? '');
+      output.add(i < row.length - 1 ? separator : '\n');
+    }
+  }
+}
+
 async function writeRows(
   result: Result,
   file: string,
@@ -47,21 +61,18 @@ async function writeRows(
   dialect: Dialect,
 ): Promise<number> {
   const separator = delimiter === undefined ? '\t' : unescaped(text(delimiter));
-  const shown = (cell: Cell, position: number): string | null => cellText(cell, result.columns[position]);
-  const quote = (cell: Cell, position: number): string => literal(shown(cell, position), dialect);
+  const { columns } = result;
+  const quote = (cell: Cell, position: number): string => literal(cellText(cell, columns[position]), dialect);
   const descriptor = openSync(file, 'w');
+  const output = new TextOutput(descriptor);
   let count = 0;
   try {
     for (let rows = await result.nextCells(); rows; rows = await result.nextCells()) {
-      let lines = '';
-      for (const row of rows) {
-        if (sqlInsert) lines += `INSERT INTO ${sqlInsert} VALUES (${row.map(quote).join(', ')});`;
-        else for (let i = 0; i < row.length; i++) lines += (i > 0 ? separator : '') + (shown(row[i] as Cell, i) ?? '');
-        lines += '\n';
-      }
-      writeFileSync(descriptor, lines);
+      if (!sqlInsert) addDelimited(output, rows, columns, separator);
+      else for (const row of rows) output.add(`INSERT INTO ${sqlInsert} VALUES (${row.map(quote).join(', ')});\n`);
       count += rows.length;
     }
+    output.flush();
   } finally {
     closeSync(descriptor);
   }
@@ -137,6 +148,13 @@ export async function copy(runtime: Runtime, sql: Sql, options: CopyOptions): Pr
   }
 }
 
+/** Divides files so that no command is too long. */
+function commandLines(files: string[]): string[][] {
+  const longest = files.reduce((most, { length }) => Math.max(most, length + 3), 1);
+  const size = Math.ceil(MOST_COMMAND_CHARACTERS / longest);
+  return Array.from({ length: Math.ceil(files.length / size) }, (_, i) => files.slice(i * size, (i + 1) * size));
+}
+
 export async function copyFromLocal(
   runtime: Runtime,
   sources: Value[],
@@ -154,8 +172,8 @@ export async function copyFromLocal(
       const isFolder = statSync(file).isDirectory();
       const contents = isFolder ? readdirSync(file).map((name) => path.join(file, name)) : [file];
       if (isFolder || sources.length > 1) await hdfs(runtime, ['-mkdir', '-p', hdfsPath(target)]);
-      if (contents.length > 0)
-        await hdfs(runtime, ['-put', ...(options.includes('OVERWRITE') ? ['-f'] : []), ...contents, hdfsPath(target)]);
+      for (const files of commandLines(contents))
+        await hdfs(runtime, ['-put', ...(options.includes('OVERWRITE') ? ['-f'] : []), ...files, hdfsPath(target)]);
       if (options.includes('DELETE')) for (const copied of contents) rmSync(copied, { recursive: true });
     } catch (error) {
       if (!(error instanceof Fault) || !options.includes('IGNORE')) throw error;

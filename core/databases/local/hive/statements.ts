@@ -1,12 +1,12 @@
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Clause, Command, Expression, Node, NodeOf, ObjectName, Statement } from '../../../syntax/ast';
 import { parseHplsql } from '../../../syntax/hplsql';
 import type { Cell } from '../../connection';
 import type { Catalog, Table } from '../catalog';
 import { insert, loadText, merge, truncate, updateOrDelete, writable } from './changes';
 import { addColumns, createDatabase, createTable, createView, databaseName, drop, renameTable } from './definitions';
-import { expression } from './expressions';
+import { unquote } from './expressions';
 import {
   addPartitions,
   boundsOf,
@@ -68,6 +68,13 @@ function describe(table: Table): { answer: Answer } {
   return answer(['col_name', 'data_type', 'comment'], [...rows(table.fields), ...partitions]);
 }
 
+/** Hive only strips a path's quotes, so `'C:\new'` holds no line break. A variable's value comes with each backslash doubled. */
+function pathOf(written: string): string | undefined {
+  if (!/^(['"]).*\1$/.test(written)) return undefined;
+  const file = written.replace(/\\[\\']/g, '').includes('\\') ? written.slice(1, -1) : unquote(written);
+  return /^file:\//i.test(file) ? fileURLToPath(file) : file;
+}
+
 function command(scope: Scope, node: Command, workingDirectory: string): Plan | undefined {
   const { catalog, text } = scope.translation;
   const name = partsOf(node, 'objectName')[0] as ObjectName;
@@ -100,7 +107,7 @@ function command(scope: Scope, node: Command, workingDirectory: string): Plan | 
   if (/^(ANALYZE|MSCK)/.test(node.name)) return (catalog.table(name), {});
   if (node.name !== 'LOAD DATA LOCAL INPATH' || node.parts.length !== (partition ? 3 : 2)) return undefined;
   const [location, table] = [node.parts[0] as Expression, writable(scope, name)];
-  const file = expression(scope, location).constant;
+  const file = pathOf(text.slice(location.start, location.end));
   if (file === undefined) return undefined;
   const overwrite = /\bOVERWRITE\b/i.test(text.slice(location.end, name.start));
   return loadText(scope, table, boundsOf(scope, table, partition), path.resolve(workingDirectory, file), overwrite);
