@@ -8,6 +8,7 @@ import { serverError, type OperationHandle, type OperationStatus, type Rpc } fro
 const STATE = { initialized: 0, running: 1, finished: 2, cancelled: 3, error: 5, pending: 7, timedOut: 8 };
 const UNFINISHED = [STATE.initialized, STATE.running, STATE.pending];
 const PROGRESS_NOT_AVAILABLE = 2;
+const STILL_EXECUTING = 2;
 const FETCH_NEXT = 0;
 const FETCH_LOG = 1;
 
@@ -87,19 +88,19 @@ class Operation {
     const columns = schema?.columns.map(toColumn) ?? [];
     if (columns.length === 0) return;
     yield { kind: 'columns', columns };
-    // The answer's hasMoreRows is always false, so only an empty batch marks the end.
     for (let next = this.fetch(FIRST_FETCH_ROWS); ;) {
-      const { results, bytes } = await next;
+      const { results, bytes, hasMoreRows, status } = await next;
       this.signal?.throwIfAborted();
       if (results?.binaryColumns?.length) {
         throw new DatabaseError('Set hive.server2.thrift.resultset.serialize.in.tasks=false to read this result.');
       }
       const rows = toRows(results, columns);
-      if (rows.length === 0) return;
+      // Hive's hasMoreRows is always false. Impala answers with no rows when they take more than ten seconds.
+      if (rows.length === 0 && !hasMoreRows && status.statusCode !== STILL_EXECUTING) return;
       // The server prepares the next batch while the caller works on this one.
-      next = this.fetch(Math.min(Math.ceil((rows.length * FETCH_BYTES) / bytes), MOST_FETCH_ROWS));
+      next = this.fetch(Math.min(Math.ceil((rows.length * FETCH_BYTES) / bytes) || FIRST_FETCH_ROWS, MOST_FETCH_ROWS));
       next.catch(() => {});
-      yield { kind: 'rows', rows };
+      if (rows.length > 0) yield { kind: 'rows', rows };
     }
   }
 

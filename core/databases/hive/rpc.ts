@@ -33,7 +33,7 @@ interface Answers {
   ExecuteStatement: { operationHandle: OperationHandle };
   GetOperationStatus: OperationStatus;
   GetResultSetMetadata: { schema: { columns: ColumnDescription[] } | null };
-  FetchResults: { results: RowSet | null };
+  FetchResults: { results: RowSet | null; hasMoreRows: boolean | null };
   CancelOperation: object;
   CloseOperation: object;
 }
