@@ -23,9 +23,10 @@ function checkCount(count: number | bigint): void {
 }
 
 /** One to a line, without the spaces around it, or the quotes that a spreadsheet puts around it. Blank lines are left out. */
-export function fromLines(text: string): string[] {
+export function fromLines(text: string, skipped = 0): string[] {
   const assignments: string[] = [];
   for (const [index, written] of text.split(/\r\n|\r|\n/).entries()) {
+    if (index < skipped) continue;
     const line = written.trim();
     const flaw = flawOf(line);
     if (flaw) throw new Error(`Line ${index + 1} ${flaw}`);
@@ -39,6 +40,8 @@ export function fromLines(text: string): string[] {
 function flawOf(line: string): string | undefined {
   const code = INVISIBLE.exec(line)?.[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
   if (code) return `has the invisible character U+${code}. Remove it, or save the text as UTF-8.`;
+  if (/^(sep=.$|```)/.test(line)) return `is no assignment: ${line.slice(0, 20)}. Remove it.`;
+  if (line.endsWith(',')) return 'ends in a comma. Remove it, or put the line in double quotes.';
   if (line.startsWith('"') && line.split('"').length % 2 === 0)
     return 'opens a quote and does not close it. An assignment in a list must fit on one line.';
   return undefined;

@@ -102,6 +102,14 @@ describe("on the sample's table", () => {
     ).toEqual(['Å', 'b, c']);
   });
 
+  it('takes no header of a CSV file for an item', async () => {
+    const { table, items } = await ownQueue([]);
+    const add = ['add', '--table', table, '--group', GROUP, '--file', file('days.CSV', '"day"\r\n"2024-01-31"\r\n')];
+    expect(await queue(add)).toMatchObject({ status: 2, stderr: expect.stringContaining('--skip-lines 1') });
+    await queue([...add, '--skip-lines', '1']);
+    expect(await items()).toMatchObject([{ assignment: '2024-01-31' }]);
+  });
+
   it('drains with a package, and alters nothing in the database', async () => {
     const { status, stdout, stderr } = await queue(['drain', '--group', 'SSISLoad', '--parallel', '4', ...LOAD]);
     expect([status, stderr]).toEqual([0, expect.stringContaining('no companion table')]);

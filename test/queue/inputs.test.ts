@@ -30,6 +30,8 @@ it.each([
   [fromLines, 'a\n\n"two\nlines"', 'Line 3 opens a quote'],
   [fromLines, 'a\0b\0', 'Line 1 has the invisible character U+0000'],
   [fromLines, 'a\r\nb\u200b', 'U+200B'],
+  [fromLines, 'sep=;\na', 'Line 1 is no assignment'],
+  [fromLines, 'a,\nb,', 'Line 1 ends in a comma'],
   [databaseAtUrl, 'hive2://host/db', 'postgres://'],
   [parseTableName, 'a.b.c', 'SCHEMA.NAME'],
 ])('refuses bad input %#', (read, text, complaint) => expect(() => read(text)).toThrow(complaint));

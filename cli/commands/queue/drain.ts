@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { connectCatalog } from '../../../core/catalog/connect';
@@ -20,7 +20,7 @@ import { print } from '../../output';
 import { STOP_SIGNALS } from '../../signals';
 import { asUsageError } from '../ssis/arguments';
 import { addSettingOptions, settingsFrom as runSettingsFrom, type SettingOptions } from '../ssis/run-options';
-import { checked, databaseFrom, mappingFrom, queueCommand, type QueueOptions } from './options';
+import { checked, databaseFrom, mappingFrom, numberFrom, queueCommand, type QueueOptions } from './options';
 
 interface DrainOptions extends QueueOptions, SettingOptions {
   group: string;
@@ -46,21 +46,14 @@ const MODES: Record<string, DrainMode> = { pause: 'paused', resume: 'running', s
 const CONTROLS = `a number to run at a time, or ${Object.keys(MODES).join(', ')}`;
 const STATUS = { succeeded: Exit.success, failed: Exit.failed, unknown: Exit.unknown };
 
-function numberFrom(least: number, most: number, form: RegExp): (text: string) => number {
-  return (text) => {
-    if (form.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a number from ${least} to ${most}.`);
-  };
-}
-
 export function addDrainCommand(queue: Command): void {
-  const [whole, seconds] = [/^\d+$/, /^\d+(\.\d+)?$/];
+  const seconds = /^\d+(\.\d+)?$/;
   const command = queueCommand(queue, 'drain', "run a group's items, several at a time, until none is left")
     .requiredOption('--group <name>', 'the group')
-    .option('--parallel <count>', 'how many at a time', numberFrom(1, MAX_PARALLEL, whole), 1)
+    .option('--parallel <count>', 'how many at a time', numberFrom(1, MAX_PARALLEL), 1)
     .addOption(new Option('--package <path>', 'run FOLDER/PROJECT/PACKAGE for each item').conflicts('script'))
     .option('--script <file>', 'run a script for each item, with the variables assignment and work_id')
-    .option('--retries <count>', 'try a failed item again this often', numberFrom(0, 1000, whole), DEFAULTS.retries)
+    .option('--retries <count>', 'try a failed item again this often', numberFrom(0, 1000), DEFAULTS.retries)
     .option(
       '--retry-delay <seconds>',
       'before the first retry; it then doubles',

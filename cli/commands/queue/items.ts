@@ -11,11 +11,12 @@ import { planSetup, runSetup } from '../../../core/queue/setup';
 import { ITEM_STATES, items, type ItemState } from '../../../core/queue/states';
 import { Exit, OutcomeUnknownError, UsageError } from '../../exit';
 import { field, print } from '../../output';
-import { checked, collect, queueCommand, withLink, type QueueOptions } from './options';
+import { checked, collect, numberFrom, queueCommand, withLink, type QueueOptions } from './options';
 
 interface AddOptions extends QueueOptions {
   group: string;
   file?: string;
+  skipLines?: number;
   range?: string;
   dates?: string;
   query?: string;
@@ -49,6 +50,7 @@ export function addItemCommands(queue: Command): void {
     .argument('[assignment...]')
     .requiredOption('--group <name>', 'their group')
     .option('--file <file>', 'one to a line; - is the standard input')
+    .option('--skip-lines <count>', "the file's title and header", numberFrom(0, 1000))
     .option('--range <first..last[:step]>', 'whole numbers, such as 1000..9000:1000')
     .option('--dates <first..last[:step]>', 'dates, such as 2024-01-01..2024-12-31:month')
     .option('--query <sql>', "the one column of a query on the queue's database")
@@ -81,12 +83,17 @@ function init(options: QueueOptions & { dryRun?: boolean }): Promise<void> {
 }
 
 async function add(given: string[], options: AddOptions): Promise<void> {
-  const { file, range, dates, query, group } = options;
+  const { file, skipLines, range, dates, query, group } = options;
   if ([given[0], file, range, dates, query].filter((source) => source !== undefined).length !== 1)
     throw new UsageError('Give assignments, or one of --file, --range, --dates and --query.');
+  if (skipLines === undefined && /\.[ct]sv$/i.test(file ?? ''))
+    throw new UsageError(
+      `A header in ${file} would become an item. Add --skip-lines 1, or --skip-lines 0 if it has none.`,
+    );
   const piped = file === '-' ? await buffer(process.stdin) : undefined;
   const listed = checked(() => {
-    if (file !== undefined) return fromLines(piped ? decodeText(piped, 'The standard input') : readTextFile(file));
+    if (file !== undefined)
+      return fromLines(piped ? decodeText(piped, 'The standard input') : readTextFile(file), skipLines);
     return range !== undefined ? fromNumbers(range) : dates !== undefined ? fromDates(dates) : given;
   });
   const read = async ({ database }: Link): Promise<(string | null)[]> =>

@@ -1,5 +1,5 @@
 /** The options that say where the queue is. */
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { connectSqlServer } from '../../../core/databases/sqlserver/connect';
 import { messageOf } from '../../../core/errors';
 import { databaseAtUrl, isUrl, type QueueDatabase } from '../../../core/queue/database';
@@ -15,6 +15,13 @@ export interface QueueOptions extends ConnectionOptions {
 
 export function collect(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
+}
+
+export function numberFrom(least: number, most: number, form = /^\d+$/): (text: string) => number {
+  return (text) => {
+    if (form.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a number from ${least} to ${most}.`);
+  };
 }
 
 export function queueCommand(queue: Command, name: string, description: string): Command {
