@@ -13,17 +13,38 @@ const hplsql = path.join(dist, 'hplsql.js');
 const folder = mkdtempSync(path.join(tmpdir(), 'hplsql-bench-'));
 const ROWS = 5_000_000;
 
+const STEPS = [
+  'a := a + n * 3;',
+  "IF a > 50 THEN a := a - n; ELSE label := label || 'x'; END IF;",
+  'a := MOD(a * 7, 1009) + LENGTH(label);',
+  'FOR j IN 1..2 LOOP a := a + j; END LOOP;',
+  'label := SUBSTR(UPPER(label) || a, 2, 8);',
+  'a := CASE WHEN a < n THEN n ELSE a - 1 END;',
+];
+
+/** The digits of its number choose a routine's statements, so that no two have one pattern. */
+function unlikeRoutine(number: number): string {
+  const steps = [...(number * 7919 + 6 ** 9).toString(6)].map((digit) => STEPS[Number(digit)]);
+  return `CREATE FUNCTION f${number}(n INT) RETURNS INT BEGIN
+    DECLARE a INT := n;
+    DECLARE label STRING := 'start';
+    ${steps.join('\n')}
+    RETURN a;
+  END;
+  PRINT f${number}(${number});\n`;
+}
+
 const OTHER_KINDS: Record<string, string> = {
   decimals: `DECLARE total DECIMAL(18,4) := 0.0;
     DECLARE price DECIMAL(18,2) := 0.05;
-    FOR i IN 1..400000 LOOP
+    FOR i IN 1..600000 LOOP
       price := price + 0.25;
       total := total + price * 1.19 - i / 8.0;
     END LOOP;
     PRINT total;`,
   dates: `DECLARE d DATE := DATE '2001-01-01';
     DECLARE firsts INT := 0;
-    FOR i IN 1..300000 LOOP
+    FOR i IN 1..500000 LOOP
       d := DATE '2001-01-01' + MOD(i, 9000);
       IF SUBSTR(TO_CHAR(d), 9, 2) = '01' THEN firsts := firsts + 1; END IF;
     END LOOP;
@@ -34,9 +55,10 @@ const OTHER_KINDS: Record<string, string> = {
     END;
     DECLARE t INT := 0;
     DECLARE o INT := 0;
-    FOR i IN 1..300000 LOOP CALL split(i, t, o); END LOOP;
+    FOR i IN 1..450000 LOOP CALL split(i, t, o); END LOOP;
     PRINT t || ' ' || o;`,
-  printing: `FOR i IN 1..500000 LOOP PRINT 'row ' || i || ' of the load'; END LOOP;`,
+  printing: `FOR i IN 1..750000 LOOP PRINT 'row ' || i || ' of the load'; END LOOP;`,
+  unlike_routines: Array.from({ length: 600 }, (_, number) => unlikeRoutine(number)).join(''),
 };
 
 interface Run {
@@ -54,15 +76,15 @@ function run(program: string, args: string[]): Run {
   return { seconds, stdout: stdout.toString() };
 }
 
-/** The fastest of several runs, which is the one that other work on the machine disturbed least. */
-function best(times: number, program: string, args: string[]): Run {
-  return Array.from({ length: times }, () => run(program, args)).reduce((a, b) => (a.seconds < b.seconds ? a : b));
+function median(times: number, program: string, args: string[]): Run {
+  const runs = Array.from({ length: times }, () => run(program, args));
+  return runs.sort((a, b) => a.seconds - b.seconds)[times >> 1] as Run;
 }
 
 function compare(title: string, files: string[], apache: string[] | undefined): void {
   const rows = files.map((file) => {
-    const ours = best(9, process.execPath, [hplsql, '-f', file]);
-    const theirs = apache && run('java', [...apache, '-f', file]);
+    const ours = median(15, process.execPath, [hplsql, '-f', file]);
+    const theirs = apache && median(3, 'java', [...apache, '-f', file]);
     if (theirs && theirs.stdout !== ours.stdout) throw new Error(`The two tools print different output for ${file}.`);
     const times = (theirs?.seconds ?? NaN) / ours.seconds;
     return {
@@ -98,7 +120,7 @@ function scripts(): void {
   const [node, ours] = [
     ['-e', '1'],
     [hplsql, '-e', 'PRINT 1'],
-  ].map((args) => best(20, process.execPath, args).seconds * 1000) as [number, number];
+  ].map((args) => median(31, process.execPath, args).seconds * 1000) as [number, number];
   console.log(`Start-up: ${ours.toFixed(1)} ms, ${(ours / node).toFixed(2)}x of node -e 1 (${node.toFixed(1)} ms)`);
 }
 

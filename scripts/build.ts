@@ -1,6 +1,6 @@
 /** Bundles every program into dist/. Names given as arguments build only those bundles. */
 import { build, type BuildOptions, type Plugin } from 'esbuild';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { onFirstUse, pages, programs } from './bundles.json';
 import { buildJdbcHelper } from './jdbc-helper';
@@ -76,5 +76,9 @@ Promise.all([
   },
   () => process.exit(1),
 );
+
+// Node reads the nearest package.json at every start, and the extension's is long.
+mkdirSync(outdir, { recursive: true });
+writeFileSync(path.join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 
 if ('jdbc-driver' in wanted(onFirstUse)) buildJdbcHelper(outdir);

@@ -10,6 +10,7 @@ const NAMED_CONSTANTS = 500;
 const CONSTANT_NAMES: string[] = [];
 
 export function joined(parts: readonly Code[], separator: '' | ',' | '??' | '&&' | '+' = ''): Code {
+  if (parts.length === 1) return parts[0] as Code;
   let text = '';
   for (let i = 0; i < parts.length; i++)
     text += i === 0 ? (parts[i] as Code).text : separator + (parts[i] as Code).text;
@@ -38,6 +39,11 @@ export class Writer {
     }
     return new Code(text);
   };
+
+  /** As `js` with nothing but the value in it, and quicker. */
+  constant(value: unknown): Code {
+    return new Code(this.refer(value));
+  }
 
   /** A JavaScript name that is not in use. */
   fresh(): Code {

@@ -90,15 +90,6 @@ export class Compiler extends Writer {
     return code;
   }
 
-  /** Compiles the short form of something, even in hot code. */
-  compact(compile: () => Code): Code {
-    const { isHot } = this;
-    this.isHot = false;
-    const code = compile();
-    this.isHot = isHot;
-    return code;
-  }
-
   /** The result of code that always gives a promise or a task. */
   wait(code: Code): Code {
     this.waits = true;
@@ -199,7 +190,7 @@ export class Compiler extends Writer {
     scope?.declared.add(key);
     if (scope) return this.addLocal(scope, key, this.js`new ${Variable}(${key})`);
     this.declaredAtTop.add(key);
-    return this.js`${this.namespace.own(key)}`;
+    return this.constant(this.namespace.own(key));
   }
 
   /** Whether the name is sure to mean a variable. */
@@ -214,7 +205,7 @@ export class Compiler extends Writer {
       if (local) return local;
       if (scope.included) return this.js`${scope.included}.find(${key})`;
     }
-    return this.js`${this.namespace.find(key)}`;
+    return this.constant(this.namespace.find(key));
   }
 
   /** The variable that an assignment here fills. */
@@ -229,7 +220,7 @@ export class Compiler extends Writer {
   /** The namespace in which an INCLUDE here runs. */
   includeNamespace(): Code {
     const { scope, js } = this;
-    if (!scope) return js`${this.namespace}`;
+    if (!scope) return this.constant(this.namespace);
     const chain: Scope[] = [];
     for (let outer: Scope | undefined = scope; outer; outer = outer.parent) chain.unshift(outer);
     if (!scope.included) {

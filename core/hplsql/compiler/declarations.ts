@@ -32,13 +32,14 @@ export function typeOf(c: Compiler, type: DataType): Code {
   }
   const builtIn = builtInOf(type);
   return builtIn
-    ? js`${builtIn}`
+    ? c.constant(builtIn)
     : js`${runtime.library.types}.get(${type.name.slice(type.name.lastIndexOf('.') + 1)})`;
 }
 
 /** A variable of an unknown type, such as MONEY, converts nothing: a first value of 0 must not make it an integer. */
 export function variableType(c: Compiler, type: DataType): Code {
-  return c.js`${builtInOf(type) ?? c.js`(${typeOf(c, type)}??${anything})`}`;
+  const builtIn = builtInOf(type);
+  return builtIn ? c.constant(builtIn) : c.js`(${typeOf(c, type)}??${anything})`;
 }
 
 /** `Variable.declare`, written out in hot code: V8 inlines a conversion only where it has seen no other called. */
@@ -128,10 +129,9 @@ function assign(c: Compiler, to: Expression, from: Expression, show: typeof quot
     // `Variable.set`, written out for the same reason as in `declaring`.
     return js`t=${value};${place}.type===undefined?${place}.set(t):${place}.value=${place}.type(t);`;
   }
-  const code = js`${place}.set(${value})`;
-  if (!c.runtime.tracing || to.kind !== 'reference') return js`${code};`;
+  if (!c.runtime.tracing || to.kind !== 'reference') return js`${place}.set(${value});`;
   const words = `SET ${c.source.textOf(to)} = `;
-  return js`${tracingFailure(c, js`t=${code}`, c.trace(to, `${words}NULL`))}${c.trace(to, js`${words}+${show}(t)`)}`;
+  return js`${tracingFailure(c, js`t=${place}.set(${value})`, c.trace(to, `${words}NULL`))}${c.trace(to, js`${words}+${show}(t)`)}`;
 }
 
 function assignment(c: Compiler, node: Assignment, show: typeof quoted): Code {

@@ -1,4 +1,14 @@
-import type { Binary, Case, Expression, Identifier, Interval, Literal, Path, Query } from '../../syntax/ast';
+import type {
+  Binary,
+  Case,
+  Expression,
+  FunctionCall,
+  Identifier,
+  Interval,
+  Literal,
+  Path,
+  Query,
+} from '../../syntax/ast';
 import { keyOf } from '../names';
 import { member } from '../runtime/variables';
 import { cursorAttribute } from '../sql/cursors';
@@ -57,13 +67,12 @@ export function withPlainLineEnds(text: string): string {
 }
 
 function literal(c: Compiler, node: Literal): Code {
-  const { js } = c;
   const { type, value } = node;
-  if (type === 'string') return js`${withPlainLineEnds(value)}`;
-  if (type === 'null' || type === 'boolean') return js`${type === 'null' ? null : value === 'TRUE'}`;
-  if (type !== 'date' && type !== 'timestamp') return js`${numberOf(node)}`;
+  if (type === 'string') return c.constant(withPlainLineEnds(value));
+  if (type === 'null' || type === 'boolean') return c.constant(type === 'null' ? null : value === 'TRUE');
+  if (type !== 'date' && type !== 'timestamp') return c.constant(numberOf(node));
   const convert = type === 'date' ? toDay : toTimestamp;
-  return Timestamp.parse(value) ? js`${convert(value)}` : js`${convert}(${value})`;
+  return Timestamp.parse(value) ? c.constant(convert(value)) : c.js`${convert}(${value})`;
 }
 
 /** Checks that code gives TRUE, FALSE or NULL, unless its node can give nothing else. */
@@ -146,6 +155,10 @@ export function list(c: Compiler, nodes: readonly Expression[]): Code {
   );
 }
 
+function functionCall(c: Compiler, node: FunctionCall): Code {
+  return call(c, node, node.name.parts, node.args);
+}
+
 function negated(c: Compiler, node: { negated: boolean }, code: Code): Code {
   return node.negated ? c.js`${not}(${code})` : code;
 }
@@ -163,13 +176,12 @@ export function expression(c: Compiler, node: Expression): Code {
       return js`((t=${variable}.value)===undefined?${call(c, node, node.parts, [])}:t)`;
     }
     case 'binary':
-      return c.isHot ? withShortCut(c, node, () => binary(c, node)) : binary(c, node);
+      return withShortCut(c, node, binary);
     case 'parenthesized':
       return expression(c, node.expression);
     case 'functionCall':
       if (node.over ?? node.extras ?? (node.distinct || undefined)) break;
-      if (!c.isHot) return call(c, node, node.name.parts, node.args);
-      return withShortCut(c, node, () => call(c, node, node.name.parts, node.args));
+      return withShortCut(c, node, functionCall);
     case 'unary':
       if (node.operator === '~') break;
       if (node.operator === 'NOT') return js`${not}(${condition(c, node.operand)})`;

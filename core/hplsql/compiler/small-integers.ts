@@ -45,7 +45,7 @@ class ShortCut {
     const { c } = this;
     if (node.kind === 'parenthesized') return this.of(node.expression, depth);
     if (node.kind === 'literal')
-      return /^\d{1,9}$/.test(node.value) && node.type === 'integer' ? c.js`${Number(node.value)}` : undefined;
+      return /^\d{1,9}$/.test(node.value) && node.type === 'integer' ? c.constant(Number(node.value)) : undefined;
     if (node.kind === 'reference') return this.variable(node.parts);
     const operation = depth < MAX_DEPTH ? operationOf(c, node) : undefined;
     const left = operation && this.of(operation.left, depth + 1);
@@ -83,10 +83,18 @@ class ShortCut {
   }
 }
 
-/** Puts the short cut, if an expression has one, in front of its full form. */
-export function withShortCut(c: Compiler, node: Expression, fullForm: () => Code): Code {
+/** In hot code, puts the short cut of an expression, if it has one, in front of its full form. */
+export function withShortCut<Node extends Expression>(
+  c: Compiler,
+  node: Node,
+  fullForm: (c: Compiler, node: Node) => Code,
+): Code {
+  if (!c.isHot) return fullForm(c, node);
   const cut = new ShortCut(c);
   const value = cut.of(node, 0);
-  if (!value || cut.tests.length === 0) return fullForm();
-  return c.js`(${joined(cut.tests, '&&')}?${value}:${c.compact(fullForm)})`;
+  if (!value || cut.tests.length === 0) return fullForm(c, node);
+  c.isHot = false;
+  const fallback = fullForm(c, node);
+  c.isHot = true;
+  return c.js`(${joined(cut.tests, '&&')}?${value}:${fallback})`;
 }

@@ -19,6 +19,11 @@ function digitCount(value: bigint): number {
   return magnitude(value).toString().length;
 }
 
+function highestBit(value: bigint): number {
+  const size = Math.abs(Number(value));
+  return size < 2 ** 32 ? 31 - Math.clz32(size) : Math.log2(size);
+}
+
 function divideHalfUp(dividend: bigint, divisor: bigint): bigint {
   const quotient = dividend / divisor;
   if (magnitude(dividend % divisor) * 2n < magnitude(divisor)) return quotient;
@@ -86,7 +91,7 @@ export class Decimal {
   dividedBy(other: Decimal): Decimal {
     const scale = this.scale - other.scale;
     // A quotient that ends needs no more places than the divisor has bits.
-    const mostPlaces = Math.min(Math.log2(Math.abs(Number(other.units))), MOST_EXACT_PLACES);
+    const mostPlaces = Math.min(highestBit(other.units), MOST_EXACT_PLACES);
     for (let places = 0, units = this.units; places <= mostPlaces; places++, units *= 10n) {
       if (units % other.units === 0n) return new Decimal(units / other.units, scale + places);
     }
