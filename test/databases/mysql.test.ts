@@ -4,7 +4,7 @@ import { writeCertificate } from '../servers/certificate';
 import { startMariadb, startMysql } from '../servers/mysql';
 import { lacks, toolPath } from '../servers/process';
 import { behavesAsADatabase, type Target } from './contract';
-import { events, failure, hplsql, open, relay, rows, scratchFolder, siteOf } from './support';
+import { events, failure, hplsql, open, PATIENCE, relay, rows, scratchFolder, siteOf, startHplsql } from './support';
 import { expectTextsToSurvive } from './texts';
 
 const series = (count: number) =>
@@ -55,6 +55,42 @@ describe.each([
       expect((await events(connection, 'SELECT b, c, g FROM kinds'))[0]).toMatchObject({
         columns: [{ type: 'bigint unsigned' }, { type: 'decimal(30,2)' }, { type: 'varbinary(4)' }],
       });
+    });
+
+    it('reads rows of only integers and text as mysql2 reads any others', async () => {
+      const connection = await open(server.profile());
+      const list = `n - 500, NULLIF(n, 7), 999999999999999 + n, -9007199254740500 - n, 18446744073709551615, n / 8, '',
+        REPEAT('x', n % 300), CONCAT(REPEAT('y', n % 70), IF(n % 3, 'é😀', '')), NULLIF(CONCAT(n), '9'), DATE '2024-01-31' + INTERVAL n DAY`;
+      const general = await rows(connection, `SELECT ${list}, 1e0 FROM ${series(2000)} a`);
+      expect(general).toHaveLength(2000);
+      expect(await rows(connection, `SELECT ${list} FROM ${series(2000)} a`)).toEqual(
+        general.map((row) => row.slice(0, -1)),
+      );
+    });
+
+    it('hplsql: does not commit the second half of a transaction whose first half a deadlock undid', async () => {
+      const rival = await open(server.profile());
+      await rows(rival, 'CREATE TABLE locks (n INT PRIMARY KEY, owner VARCHAR(9))');
+      await rows(rival, 'INSERT INTO locks (n) VALUES (1), (2), (3), (4), (5), (6)');
+      await rival.transactions!.begin();
+      // The server undoes the smaller transaction.
+      for (const n of [3, 4, 5, 6]) await rows(rival, `UPDATE locks SET owner = 'rival' WHERE n = ${n}`);
+      const take = (n: number) => `UPDATE locks SET owner = 'script' WHERE n = ${n};`;
+      const run = startHplsql(
+        `BEGIN TRANSACTION; ${take(1)} PRINT 'holding';
+        BEGIN ${take(3)} EXCEPTION WHEN OTHERS THEN PRINT SQLSTATE; END;
+        ${take(2)} COMMIT;`,
+        siteOf(server.profile()),
+      );
+      await expect.poll(() => run.output.stdout, PATIENCE).toContain('holding');
+      await rows(rival, "UPDATE locks SET owner = 'rival' WHERE n = 1");
+      expect(await run.ended).toMatchObject({
+        status: 1,
+        stdout: 'holding\n40001\n',
+        stderr: expect.stringContaining('nothing was committed'),
+      });
+      await rival.transactions!.rollback();
+      expect(await rows(rival, 'SELECT n FROM locks WHERE owner IS NOT NULL')).toEqual([]);
     });
 
     it('says when a ROLLBACK could not undo everything', async () => {

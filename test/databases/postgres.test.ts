@@ -161,6 +161,14 @@ describe.skipIf(lacks('postgres'))('PostgreSQL', () => {
     ]);
   });
 
+  it("hplsql: sends PostgreSQL's own types and operators, and locks a mapped table", async () => {
+    const script = `MAP OBJECT shelf TO public.load_shelf;
+      CREATE TABLE shelf (list TEXT, j JSONB, at TEXT);
+      INSERT INTO shelf VALUES ('{1,2}', '[7,8]', '2024-01-31 08:00+01');
+      SELECT list::int[], j->-1, at::timestamp with time zone = '2024-01-31 07:00Z' FROM shelf FOR UPDATE OF shelf;`;
+    expect(await hplsql(script, siteOf(server.profile()))).toEqual(['{1,2}\t8\ttrue']);
+  });
+
   it('hplsql: keeps text when backslashes are escapes', () =>
     expectTextsToSurvive(
       siteOf(server.profile(), { 'hplsql.conn.init.main': 'SET standard_conforming_strings = off' }),

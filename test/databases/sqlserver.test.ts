@@ -26,6 +26,24 @@ describe('a SQL Server profile, on the simulated server', () => {
 
   it('hplsql: keeps quotes, backslashes and non-Latin text as they are', () => expectTextsToSurvive(siteOf(profile())));
 
+  it('says when an error had ended the transaction before its ROLLBACK', async () => {
+    const connection = await open(`${profile()};loginTimeout=0`);
+    const { begin, rollback } = connection.transactions!;
+    await begin();
+    expect(await rollback()).toBeUndefined();
+    await begin();
+    await value(connection, "SET XACT_ABORT ON; THROW 50000, 'no', 1;");
+    expect(await rollback()).toContain('undid nothing');
+  });
+
+  it('hplsql: CMP sums past the range of int, and counts the spaces at the end of a text', async () => {
+    const script = `CREATE TABLE big (n INT, s VARCHAR(9)); CREATE TABLE padded (n INT, s VARCHAR(9));
+      INSERT INTO big VALUES (2000000000, 'a'), (2000000000, NULL);
+      INSERT INTO padded VALUES (2000000000, 'a '), (2000000000, NULL);
+      CMP SUM big, big; PRINT SQLCODE; CMP SUM big, padded; PRINT SQLCODE;`;
+    expect(await hplsql(script, siteOf(profile()))).toEqual(['0', '1']);
+  });
+
   it('hplsql: writes inside a cursor loop, commits and rolls back', async () => {
     const script = `CREATE TABLE copied (n INT);
       BEGIN TRANSACTION;

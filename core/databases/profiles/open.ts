@@ -1,7 +1,9 @@
+import { signIn } from '../common/endpoint';
 import { DatabaseError, type Connection } from '../connection';
 import { isServerSide, withLoggedErrors } from '../hive/server-side';
 import { query } from '../query';
 import { connectSqlServer } from '../sqlserver/connect';
+import { NO_LIMIT_SECONDS } from '../sqlserver/settings';
 import { parseProfile, type Profile } from './definition';
 import { hiveSettings } from './hive-url';
 import { interleaved } from './interleave';
@@ -30,14 +32,20 @@ const openPostgres: Opener = async (profile, signal) => {
   return interleaved(await (await import('../postgres/connect')).connectPostgres(settings, signal));
 };
 
-const openSqlServer: Opener = async (profile) => {
-  const connection = await connectSqlServer(sqlServerSettings(profile));
+const openSqlServer: Opener = async (profile, signal) => {
+  const opening = connectSqlServer(sqlServerSettings(profile));
+  const drop = (): void => void opening.then((late) => late.close()).catch(() => {});
+  const connection = await signIn({ connectTimeoutSeconds: NO_LIMIT_SECONDS }, signal, opening, drop);
   const run = (sql: string) => async (): Promise<undefined> => void (await query(connection, sql));
   const transactions = {
     begin: run('BEGIN TRANSACTION'),
     commit: run('COMMIT TRANSACTION'),
-    // Some errors roll the transaction back by themselves.
-    rollback: run('IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION'),
+    async rollback(): Promise<string | undefined> {
+      const [state] = await query(connection, 'SELECT @@TRANCOUNT AS n; IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION');
+      return state?.['n'] === 0
+        ? 'ROLLBACK undid nothing: the transaction had already ended, as some errors make it, and each later statement committed by itself.'
+        : undefined;
+    },
   };
   return interleaved({ ...connection, transactions });
 };

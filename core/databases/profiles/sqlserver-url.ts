@@ -29,7 +29,7 @@ export function sqlServerSettings(profile: Profile): SqlServerSettings {
         strict: 'strict',
       } as const) ?? 'mandatory',
     trustServerCertificate: options.flag('trustServerCertificate') ?? false,
-    connectTimeoutSeconds: options.number('loginTimeout'),
+    connectTimeoutSeconds: options.number('loginTimeout') || undefined,
   };
   options.finish(HARMLESS);
   const { signIn } = settings;

@@ -1,8 +1,5 @@
 import { parse } from '@tediousjs/connection-string';
-import { parseEncryption, parseServer, type SignIn, type SqlServerSettings } from './settings';
-
-/** Also what 0, no limit, becomes. */
-const LONGEST_TIMEOUT_SECONDS = 86_400;
+import { NO_LIMIT_SECONDS, parseEncryption, parseServer, type SignIn, type SqlServerSettings } from './settings';
 
 type Lookup = (...keys: string[]) => string | undefined;
 
@@ -28,8 +25,7 @@ export function parseConnectionString(text: string): SqlServerSettings {
     signIn: readSignIn(get),
     encrypt: parseEncryption(get('encrypt') ?? 'mandatory'),
     trustServerCertificate: isOn(get('trustservercertificate', 'trust server certificate')),
-    connectTimeoutSeconds:
-      timeout === undefined ? undefined : Math.min(Number(timeout) || Infinity, LONGEST_TIMEOUT_SECONDS),
+    connectTimeoutSeconds: timeout === undefined ? undefined : Math.min(Number(timeout) || Infinity, NO_LIMIT_SECONDS),
   };
 }
 

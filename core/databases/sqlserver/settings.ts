@@ -25,6 +25,8 @@ export interface SqlServerSettings {
 }
 
 export const DEFAULT_CONNECT_TIMEOUT_SECONDS = 15;
+/** What stands for no time limit. */
+export const NO_LIMIT_SECONDS = 86_400;
 /** A cancellation is answered only after its rollback. After this long the connection is dropped instead. */
 export const CANCEL_MILLISECONDS = 120_000;
 const DEFAULT_PORT = 1433;

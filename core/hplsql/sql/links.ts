@@ -46,6 +46,8 @@ const WRITES = /^\s*(insert|update|delete|merge|replace|load|call)\b/i;
 const CHOOSES_SCHEMA = /^\s*(use\s|set\s.*\b(schema|search_path)\b)/i;
 const MAY_OPEN_IN_TSQL = /\bbegin\s+(distributed\s+)?tran|\bimplicit_transactions|\bansi_defaults/i;
 const SETS_UP = /^\s*(use|set)\s/i;
+/** The class of SQLSTATE. */
+const ROLLED_BACK = '40';
 const ANSWER_MILLIS = 30_000;
 
 /** What a new connection must repeat. A T-SQL batch can go on to write, and that is never sent again. */
@@ -69,6 +71,8 @@ export class Links {
   /** Those on which the script's own SQL has turned automatic commits off. */
   private readonly manual = new WeakSet<RestingConnection>();
   private readonly lost = new WeakSet<RestingConnection>();
+  /** Those whose server has undone the transaction so far, as after a deadlock, and would commit what came later. */
+  private readonly undone = new WeakSet<RestingConnection>();
   /** SQL Server connections that may hold a transaction: any batch or procedure can open one. With profiles' names. */
   private readonly unchecked = new Map<RestingConnection, string>();
   /** Those that count as holding one when they break before they can be asked. */
@@ -97,6 +101,7 @@ export class Links {
       if (isHeldBack && !this.enlisted.has(connection)) {
         await connection.transactions?.begin();
         this.enlisted.set(connection, profile.name);
+        this.undone.delete(connection);
       }
       this.expect(connection, profile, sql);
       yield* this.events(connection, sql);
@@ -105,6 +110,8 @@ export class Links {
     } catch (error) {
       const fault = faultOf(error);
       if (fault.details.connectionLost) this.lose(connection, profile.name);
+      // PostgreSQL refuses such a COMMIT itself, unless a savepoint has mended the transaction.
+      if (fault.details.state?.startsWith(ROLLED_BACK) && profile.kind !== 'postgres') this.undone.add(connection);
       throw fault;
     }
   }
@@ -184,6 +191,10 @@ export class Links {
     const committed: string[] = [];
     try {
       for (const [connection, name] of this.enlisted) {
+        if (this.undone.has(connection))
+          throw new Error(`${name} had rolled back the earlier work, as after a deadlock, so nothing was committed.`);
+      }
+      for (const [connection, name] of this.enlisted) {
         await connection.transactions?.commit();
         this.enlisted.delete(connection);
         committed.push(name);
@@ -261,8 +272,10 @@ export class Links {
     if (!connection.transactions) return;
     const autocommit = AUTOCOMMIT.exec(sql)?.[1];
     if (autocommit) this.manual[/^(0|off|false)$/i.test(autocommit) ? 'add' : 'delete'](connection);
-    if (OPENS.test(sql)) this.enlisted.set(connection, name);
-    else if (ENDS.test(sql) && this.enlisted.delete(connection) && this.enlisted.size === 0) {
+    if (OPENS.test(sql)) {
+      this.enlisted.set(connection, name);
+      this.undone.delete(connection);
+    } else if (ENDS.test(sql) && this.enlisted.delete(connection) && this.enlisted.size === 0) {
       this.depth = 0;
       const steps = this.undoSteps.splice(0);
       if (/^\s*rollback/i.test(sql)) for (const step of steps) step();

@@ -33,12 +33,21 @@ function isNumber({ kind }: Column): boolean {
 function checks(source: Sql, column: Column): [string, string][] {
   const name = nameIn(source, column);
   const { kind } = source.profile;
+  const widens = kind === 'sqlserver' || kind === 'db2' || kind === 'teradata';
   const over = (functions: string[], value: string, suffix = ''): [string, string][] =>
-    functions.map((aggregate) => [aggregate + suffix, `${aggregate}(${value})`]);
+    functions.map((aggregate) => {
+      // There a sum of integers is of their own type, and the years of a million rows overflow it.
+      const isWidened = widens && aggregate === 'SUM' && (suffix !== '' || column.kind === 'integer');
+      return [aggregate + suffix, `${aggregate}(${isWidened ? `CAST(${value} AS DECIMAL(31,0))` : value})`];
+    });
   const list: [string, string][] = [['COUNT_NOT_NULL', `COUNT(${name})`]];
   if (column.kind === 'text') {
-    const length = kind === 'sqlserver' ? 'LEN' : kind === 'mysql' ? 'CHAR_LENGTH' : 'LENGTH';
-    list.push(...over(['SUM', 'MIN', 'MAX'], `${length}(${name})`, '_LENGTH'));
+    // SQL Server's LEN leaves out the spaces at the end, and takes no `text` or `xml`.
+    const length =
+      kind === 'sqlserver'
+        ? `LEN(CAST(${name} AS nvarchar(max)) + N'.') - 1`
+        : `${kind === 'mysql' ? 'CHAR_LENGTH' : 'LENGTH'}(${name})`;
+    list.push(...over(['SUM', 'MIN', 'MAX'], length, '_LENGTH'));
   } else if (isNumber(column)) list.push(...over(['SUM', 'MIN', 'MAX'], name));
   else if (column.kind === 'date' || column.kind === 'timestamp') {
     const extracts = kind === 'postgres' || kind === 'oracle' || kind === 'teradata';
