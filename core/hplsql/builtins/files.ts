@@ -13,8 +13,6 @@ export function localPath(workingDirectory: string, file: string): string {
   return path.resolve(workingDirectory, file);
 }
 
-export { replaceFile } from '../../files/replace';
-
 const NOWHERE = process.platform === 'win32' ? '\\\\.\\nul' : '/dev/null';
 
 class TextFile extends Handle {
