@@ -39,7 +39,7 @@ const countingPackage = `<?xml version="1.0"?>
 
 /** The project Staging with one package, SlowLoad.dtsx, that only counts. It touches no database, so it is safe anywhere. */
 export function countingProject() {
-  const otherMembers = /(<SSIS:Package SSIS:Name="(?!SlowLoad)[^>]*>\s*)+/;
+  const otherMembers = /<SSIS:Package SSIS:Name="(?!SlowLoad)[^>]*>/g;
   return buildIspac(
     editedProject({
       'SlowLoad.dtsx': () => countingPackage,

@@ -129,7 +129,7 @@ describe('history', () => {
     await context.admin.create('SlowLoad');
     const seen = batches();
     const runs = await lastRuns(catalog, path);
-    expect([seen.length, runs.size, runs.get('slowload.dtsx')?.id]).toEqual([1, 4, last]);
+    expect([seen.length, runs.size, runs.get('slowload.dtsx')?.id]).toEqual([1, 5, last]);
   });
 
   it.each([

@@ -19,6 +19,7 @@ describe('the builder', () => {
       'NightlyLoad.dtsx',
       'ClaimWork.dtsx',
       'SlowLoad.dtsx',
+      'WeeklyLoad.dtsx',
     ]);
     expect(Object.fromEntries(project.parameters.map(({ name, value }) => [name, value]))).toMatchObject({
       SourceSystem: 'Local',

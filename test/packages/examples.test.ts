@@ -50,7 +50,12 @@ describe('the examples', () => {
     expect(await run(...program, '-f', file)).toMatch(second);
   });
 
+  it('have a package that runs a child and a data flow', async () => {
+    const output = await run(path.join(dist, 'etlops.js'), 'ssis', 'run', 'Samples/Staging/WeeklyLoad');
+    expect(output).toMatch(/Copy range[^]*Count staged rows/);
+  });
+
   it('have nothing for the checker to report', async () => {
-    expect(JSON.parse(await run(path.join(dist, 'etlops.js'), 'check', '--json', 'sql', 'hplsql'))).toEqual([]);
+    expect(JSON.parse(await run(path.join(dist, 'etlops.js'), 'check', '--json', '.'))).toEqual([]);
   });
 });

@@ -146,11 +146,11 @@ it('validates after the call has returned, with a result for each package and re
     };
   }
   const project = "validate_project N'Checked', N'Staging', @environment_scope = 'A'";
-  expect(await validate(project)).toEqual({ status: 7, parts: Array(4).fill(`7 ${reference}`), errors: [] });
+  expect(await validate(project)).toEqual({ status: 7, parts: Array(5).fill(`7 ${reference}`), errors: [] });
   await exec("delete_environment_variable N'Checked', N'Live', N'System'");
   expect(await validate(project)).toMatchObject({
     status: 4,
-    errors: Array(4).fill(expect.stringContaining("no variable 'System'")),
+    errors: Array(5).fill(expect.stringContaining("no variable 'System'")),
   });
   expect(
     await admin.column(`SELECT validation_status FROM catalog.projects WHERE project_id = ${inFolder('Checked')}`),
