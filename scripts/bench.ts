@@ -1,4 +1,4 @@
-/** Builds, and runs the benchmarks one after another: all of them, or those named as arguments. */
+/** Builds, and runs the benchmarks one after another: those named as arguments, or else all but the long soak. */
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
@@ -21,7 +21,7 @@ const ARGUMENTS: Record<string, (string | undefined)[]> = {
 async function main(): Promise<void> {
   if (!(await build())) process.exit(1);
   const all = readdirSync(path.join(root, 'bench')).flatMap((file) => /^(.*)\.ts$/.exec(file)?.[1] ?? []);
-  for (const name of positionals.length > 0 ? positionals : all) {
+  for (const name of positionals.length > 0 ? positionals : all.filter((each) => each !== 'soak')) {
     console.log(`\n== ${name}`);
     const args = ARGUMENTS[name] ?? [];
     if (!args.every((argument) => argument !== undefined))
