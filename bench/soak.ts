@@ -147,8 +147,10 @@ async function main(): Promise<void> {
     await sleep(15_000);
     const { openConnections } = await sandbox.counts();
     console.log(`After the window closed: ${programsOf(code).length} children, ${openConnections} connections`);
+  } catch (error) {
+    await code.screenshot('failed-soak');
+    throw error;
   } finally {
-    await code.screenshot('soak');
     await code.close();
     await sandbox.close();
   }
