@@ -2,8 +2,10 @@ import { Option, type Command } from 'commander';
 import path from 'node:path';
 import { counted } from '../../core/counted';
 import { CODES } from '../../core/language/diagnostics/finding';
+import { printable } from '../../core/packages/inspect/text';
 import type { Dialect } from '../../core/syntax';
 import { Exit, UsageError } from '../exit';
+import { print } from '../output';
 import { existingPaths } from '../paths';
 
 interface CheckFlags {
@@ -56,10 +58,12 @@ async function check(given: string[], { dialect, json, hiveVersion, disable, sit
 
   const count = (wanted: string): number => problems.filter(({ severity }) => severity === wanted).length;
   if (count('error') > 0) process.exitCode = Exit.failed;
-  if (json) return console.log(JSON.stringify(problems, undefined, 2));
-  for (const { file, line, column, severity, code, message } of problems) {
-    console.log(`${file}:${line}:${column}: ${severity}: ${message} [${code}]`);
-  }
+  if (json) return print([JSON.stringify(problems, undefined, 2)]);
+  await print(
+    problems.map(({ file, line, column, severity, code, message }) =>
+      printable(`${file}:${line}:${column}: ${severity}: ${message} [${code}]`),
+    ),
+  );
   const checked = [
     ...(scripts > 0 || ssisFiles === 0 ? [counted(scripts, 'script')] : []),
     ...(ssisFiles > 0 ? [counted(ssisFiles, 'SSIS file')] : []),

@@ -24,7 +24,7 @@ export interface KnownValue {
   detail?: string;
 }
 
-export interface CatalogParameter {
+interface CatalogParameter {
   name: string;
   /** 20 for a project's parameter, 30 for a package's. */
   objectType: number;

@@ -12,7 +12,7 @@ import { contains } from './model/spans';
 /** Common tables that build on each other are followed this far. */
 const MAX_DEPTH = 100;
 
-export interface RowSource {
+interface RowSource {
   /** The alias, or else the last part of the table's name. */
   name?: Identifier;
   /** Empty when unknown. */

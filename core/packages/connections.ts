@@ -14,6 +14,11 @@ export function connectionSettings(connectionString: string): Map<string, string
   return settings;
 }
 
+export function databaseIn(connectionString = ''): string | undefined {
+  const settings = connectionSettings(connectionString);
+  return settings.get('initial catalog') ?? settings.get('database');
+}
+
 export function propertyExpressions(element: XmlElement): PropertyExpressions {
   const stored = children(element, 'PropertyExpression').filter((each) => textOf(each) !== '');
   return new Map(stored.map((each) => [attribute(each, 'Name') ?? '', textOf(each)]));

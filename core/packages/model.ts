@@ -159,7 +159,7 @@ export interface DataFlowTask extends Scope {
   flows: { from: string; to: string; name: string; isError: boolean }[];
 }
 
-export interface OtherTask extends Scope {
+interface OtherTask extends Scope {
   kind: 'other';
   /** The stored `ExecutableType`, without assembly details. */
   type: string;

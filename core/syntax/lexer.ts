@@ -13,7 +13,7 @@ import {
 import { Token, tokenArrays, type TokenArrays, type Tokens } from './tokens';
 import { knownWord, upperCased } from './words';
 
-export interface Lexed {
+interface Lexed {
   tokens: Tokens;
   comments: Span[];
   sqlcmdLines: SqlcmdLine[];

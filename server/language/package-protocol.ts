@@ -3,7 +3,7 @@ import type { MessagePort } from 'node:worker_threads';
 import { RequestType, type CodeAction, type Diagnostic, type Range } from 'vscode-languageserver';
 import type { EditorSettings, MetadataQuery } from '../../core/language/protocol';
 
-export interface PackageCheck {
+interface PackageCheck {
   file: string;
   /** The editor's version of the file. What is found in it is kept for `fixesRequest`, until a check without one. */
   text?: string;

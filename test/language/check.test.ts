@@ -50,6 +50,11 @@ it('refuses a Windows-1252 script as a run does, and a script that includes one'
   expect(status).toBe(1);
 });
 
+it("keeps each problem on one line, and a script's control characters from the terminal", async () => {
+  const folder = folderWith({ 'a.sql': 'CREATE PROC [a\n\x1b[2J] @x int AS RETURN\nGO\nEXEC [a\n\x1b[2J]' });
+  expect((await etlops(['check', folder])).stdout).toMatch(/^.*: error: a\uFFFD\uFFFD\[2J needs @x\. .*\n$/);
+});
+
 it('takes the dialect and the Hive version', async () => {
   const file = path.join(folderWith({ 'a.sql': 'PRINT 7 / 2 * 2;\n' }), 'a.sql');
   expect((await etlops(['check', '--hive-version', '3', file])).stdout).toBe('');

@@ -13,7 +13,7 @@ import { suggestValues } from './values';
 
 export const TRIGGER_CHARACTERS = [' ', '(', ',', "'", '.', '@'];
 
-export interface CompletionRequest {
+interface CompletionRequest {
   offset: number;
   triggerCharacter?: string;
   /** Whether the editor understands placeholders. */

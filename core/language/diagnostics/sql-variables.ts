@@ -6,7 +6,7 @@ import { sameName } from '../model/names';
 import { firstFrom } from '../model/spans';
 import { findColumn, Tables } from '../tables';
 
-export interface VariableInSql {
+interface VariableInSql {
   use: Use;
   parent: Node;
   /** The column of the same name, if the statement's tables are known to have one. */

@@ -1,6 +1,6 @@
 /** Where a task's SQL runs in its package, to set beside where the editor would run it. */
 import { quoteName } from '../../language/model/names';
-import { connectionSettings } from '../connections';
+import { databaseIn } from '../connections';
 import type { ConnectionManager, SqlTask } from '../model';
 import { Resolver } from '../resolve';
 import { connectionOf, type TaskMappings } from '../sql/mappings';
@@ -8,11 +8,6 @@ import type { OpenedPackage } from './opened';
 
 /** `use` is the statement that goes to the database. */
 export type TaskDatabase = { connection: string } & ({ isOtherKind: true } | { name: string; use: string });
-
-function databaseIn(connectionString = ''): string | undefined {
-  const settings = connectionSettings(connectionString);
-  return settings.get('initial catalog') ?? settings.get('database');
-}
 
 /** An expression comes before an execution's value. The catalog records unchanged values too, so a change comes first. */
 function databaseOf({ content, values }: OpenedPackage, connection: ConnectionManager): string | undefined {

@@ -6,7 +6,7 @@ const TITLES = ['fileName', 'path', 'name', 'parameter', 'from', 'id'];
 const MAX_LINE = 120;
 
 /** A file's text must not move the cursor or recolour the terminal. */
-function printable(text: string): string {
+export function printable(text: string): string {
   return text.replace(/(?!\t)\p{Cc}/gu, '\uFFFD');
 }
 

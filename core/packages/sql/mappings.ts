@@ -1,6 +1,6 @@
 /** How a task's bindings meet the markers in its SQL, which depends on the kind of connection. */
 import { Token, type Script, type Span } from '../../syntax';
-import { connectionSettings, findConnection } from '../connections';
+import { connectionSettings, databaseIn, findConnection } from '../connections';
 import type { DataType } from '../data-types';
 import { scopesAround, type ConnectionManager, type Package, type ParameterBinding, type SqlTask } from '../model';
 import type { ProjectContext } from '../project';
@@ -70,7 +70,7 @@ export function mappingsOf(content: Package, task: SqlTask, project: ProjectCont
     style: connection && markerStyleOf(connection),
     isSqlServer: connection && reachesSqlServer(connection, settings),
     insistsOnAt: /^(SQLNCLI|MSOLEDBSQL)/i.test(settings.get('provider') ?? ''),
-    database: settings.get('initial catalog') ?? settings.get('database'),
+    database: databaseIn(connection?.connectionString),
     isStoredProcedure,
     resultType,
     resultBindings,

@@ -72,12 +72,12 @@ export interface Literal extends Span {
 }
 
 /** `DEFAULT`, in place of a value. */
-export interface DefaultValue extends Span {
+interface DefaultValue extends Span {
   kind: 'default';
 }
 
 /** `*` or `t.*` */
-export interface Star extends Span {
+interface Star extends Span {
   kind: 'star';
   qualifier: Identifier[];
 }
@@ -88,8 +88,7 @@ export interface Unary extends Span {
   operand: Expression;
 }
 
-export type ComparisonOperator =
-  '=' | '<>' | '<' | '<=' | '>' | '>=' | '<=>' | 'IS DISTINCT FROM' | 'IS NOT DISTINCT FROM';
+type ComparisonOperator = '=' | '<>' | '<' | '<=' | '>' | '>=' | '<=>' | 'IS DISTINCT FROM' | 'IS NOT DISTINCT FROM';
 export type BinaryOperator =
   ComparisonOperator | 'AND' | 'OR' | '+' | '-' | '*' | '/' | '%' | 'DIV' | '||' | '&' | '|' | '^' | '<<' | '>>';
 
@@ -102,7 +101,7 @@ export interface Binary extends Span {
 }
 
 /** `x > ALL (query)`; `SOME` is `ANY`. */
-export interface Quantified extends Span {
+interface Quantified extends Span {
   kind: 'quantified';
   operator: BinaryOperator;
   quantifier: 'ALL' | 'ANY';
@@ -144,7 +143,7 @@ export interface Like extends Span {
   escape?: Expression;
 }
 
-export interface Exists extends Span {
+interface Exists extends Span {
   kind: 'exists';
   query: Query;
 }
@@ -155,7 +154,7 @@ export interface Subquery extends Span {
   query: Query;
 }
 
-export interface Parenthesized extends Span {
+interface Parenthesized extends Span {
   kind: 'parenthesized';
   expression: Expression;
 }
@@ -233,19 +232,19 @@ export interface Member extends Span {
 }
 
 /** Hive: `a[0]` */
-export interface Subscript extends Span {
+interface Subscript extends Span {
   kind: 'subscript';
   target: Expression;
   index: Expression;
 }
 
-export interface Collate extends Span {
+interface Collate extends Span {
   kind: 'collate';
   operand: Expression;
   collation: Identifier;
 }
 
-export interface AtTimeZone extends Span {
+interface AtTimeZone extends Span {
   kind: 'atTimeZone';
   operand: Expression;
   zone: Expression;
@@ -259,7 +258,7 @@ export interface Interval extends Span {
 }
 
 /** HPL/SQL: `c%FOUND` */
-export interface CursorAttribute extends Span {
+interface CursorAttribute extends Span {
   kind: 'cursorAttribute';
   cursor: Identifier;
   attribute: 'ISOPEN' | 'FOUND' | 'NOTFOUND';

@@ -23,7 +23,7 @@ export interface ForQuery extends Span {
 }
 
 /** `c CONDITION` or `c EXCEPTION` */
-export interface DeclareCondition extends Span {
+interface DeclareCondition extends Span {
   kind: 'declareCondition';
   name: Identifier;
 }
@@ -160,7 +160,7 @@ export interface InsertDirectory extends Span {
 }
 
 /** `NULL;` */
-export interface NullStatement extends Span {
+interface NullStatement extends Span {
   kind: 'null';
 }
 

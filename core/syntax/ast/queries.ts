@@ -155,7 +155,7 @@ export interface Join extends Span {
   using?: Identifier[];
 }
 
-export interface ParenthesizedTable extends Span {
+interface ParenthesizedTable extends Span {
   kind: 'parenthesizedTable';
   source: TableSource;
 }

@@ -52,18 +52,18 @@ export interface Break extends Span {
 }
 
 /** T-SQL */
-export interface Continue extends Span {
+interface Continue extends Span {
   kind: 'continue';
 }
 
 /** T-SQL */
-export interface Goto extends Span {
+interface Goto extends Span {
   kind: 'goto';
   label: Identifier;
 }
 
 /** A label that is not part of an HPL/SQL loop. */
-export interface Label extends Span {
+interface Label extends Span {
   kind: 'label';
   name: Identifier;
 }
