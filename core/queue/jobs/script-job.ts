@@ -1,12 +1,11 @@
 /** Runs a script for each item, in processes that are kept for later items. */
 import path from 'node:path';
 import type { SqlServerSettings } from '../../databases/sqlserver/settings';
-import { Child, ChildEndedError } from '../../process/child';
-import type { ItemEnd, ItemScript, ItemService } from '../../run/items/service';
+import { ChildEndedError } from '../../process/child';
+import type { ItemEnd, ItemScript } from '../../run/items/service';
 import type { Job, Outcome, Task } from '../drain/job';
 import { persistFor } from '../drain/patience';
-
-type Host = Child<ItemService>;
+import { ItemHosts, type Host } from './item-hosts';
 
 /** How long a cancelled script has to stop before its process is ended. */
 const CANCEL_MILLISECONDS = 20_000;
@@ -15,36 +14,31 @@ const MOST_REFUSALS = 3;
 
 /** `settings` is asked for each T-SQL item, since a token may have been renewed. */
 export async function scriptJob(script: ItemScript, settings?: () => Promise<SqlServerSettings>): Promise<Job> {
-  const idle: Host[] = [];
-  const take = (): Host => {
-    for (let host = idle.pop(); host; host = idle.pop()) if (host.running) return host;
-    return new Child(path.join(__dirname, 'item-host.js'), { serialization: 'json' });
-  };
+  const hosts = new ItemHosts();
+  await hosts
+    .use((host) => host.call('check', script))
+    .catch((error: unknown) => {
+      hosts.close();
+      throw error;
+    });
   let refusals = 0;
-  const job: Job = {
+  return {
     name: `script ${path.basename(script.file)}`,
     kind: 'script',
     async run(task) {
-      const host = take();
       try {
-        const outcome = await persistFor(task, async () => runOn(host, script, await settings?.(), task));
+        const outcome = await persistFor(task, () =>
+          hosts.use(async (host) => runOn(host, script, await settings?.(), task)),
+        );
         refusals = outcome.kind === 'failed' && outcome.fault ? refusals + 1 : 0;
         return outcome.kind === 'failed' && refusals < MOST_REFUSALS ? { ...outcome, fault: undefined } : outcome;
       } catch (fault) {
         return { kind: 'untouched', fault };
-      } finally {
-        idle.push(host);
       }
     },
-    trim: () => idle.splice(1).forEach((host) => host.kill()),
-    close: () => idle.splice(0).forEach((host) => host.kill()),
+    trim: () => hosts.trim(1),
+    close: () => hosts.close(),
   };
-  idle.push(take());
-  await idle[0]!.call('check', script).catch((error: unknown) => {
-    job.close();
-    throw error;
-  });
-  return job;
 }
 
 /** Rejects only when the script has not begun. */
