@@ -262,7 +262,7 @@ export class LeasedLedger implements Ledger<LeasedClaim> {
   private async sweep(count: number): Promise<LeasedClaim[]> {
     const { dialect, link, companionByKey } = this.queue;
     const isDue = sql`s.lease_until < ${dialect.now}`;
-    const columns = raw('s.work_id, s.claim, s.state, s.job, s.execution_id');
+    const columns = raw('s.work_id, s.claim, s.state, s.job');
     const rows = await link.send(
       dialect.firstRows(
         count,

@@ -55,7 +55,7 @@ export class ItemHosts {
   private async start(): Promise<void> {
     const host: Host = new Child(path.join(__dirname, 'item-host.js'), { serialization: 'json' });
     this.starting.add(host);
-    await host.call('ready', null).finally(() => this.starting.delete(host));
+    await host.call('ready', undefined).finally(() => this.starting.delete(host));
     this.idle.push(host);
   }
 }

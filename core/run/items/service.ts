@@ -157,7 +157,7 @@ function textOf(event: ScriptEvent): string | undefined {
 }
 
 export const itemService = {
-  ready: async (_: null) => {},
+  ready: async (): Promise<void> => {},
   check: async (script: ItemScript) => (await import('./check')).checkScript(script),
   extend: async (deadlines: Deadlines) => extend(deadlines),
   run,
