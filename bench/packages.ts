@@ -8,8 +8,11 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } fr
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { globSync } from 'tinyglobby';
+import { uriOf } from '../core/workspace/scripts';
 import { dist, root } from '../scripts/tools/paths';
+import { LspClient } from '../test/language/lsp-client';
 
 const PASSES = 5;
 const folder = path.resolve(process.argv[2] ?? path.join(root, 'examples/ssis'));
@@ -83,7 +86,34 @@ function largePackage(size: number): string {
   return file;
 }
 
-try {
+/** The slowest completion, from the start of the language server until it has checked the large package. */
+async function completionsWhileChecking(large: string): Promise<void> {
+  const workspace = mkdtempSync(path.join(scratch, 'workspace-'));
+  const file = path.join(workspace, 'Large.dtsx');
+  // Only a package with a finding is reported on.
+  writeFileSync(file, readFileSync(large, 'utf8').replace('$Project::SourceSystem', 'User::Nothing'));
+  const client = new LspClient([path.join(dist, 'etlops.js'), 'lsp', '--stdio']);
+  await client.initialize(workspace);
+  const script = uriOf(path.join(workspace, 'a.sql'));
+  await client.open(script, 'sql', 'EXEC catalog.create_execution ');
+  await client.complete(script);
+  const start = performance.now();
+  let checkedAfter = 0;
+  void client.diagnostics(uriOf(file)).then(() => (checkedAfter = performance.now() - start));
+  let slowest = 0;
+  while (!checkedAfter) {
+    const asked = performance.now();
+    await client.complete(script);
+    slowest = Math.max(slowest, performance.now() - asked);
+    await sleep(20);
+  }
+  await client.stop();
+  console.log(
+    `The language server checks it in ${Math.round(checkedAfter)} ms. The slowest completion meanwhile: ${Math.round(slowest)} ms`,
+  );
+}
+
+async function main(): Promise<void> {
   if (globSync('**/*.dtsx', { cwd: folder }).length === 0) throw new Error(`There are no packages in ${folder}.`);
   const readers = loadReaders();
   const many = fiveHundred();
@@ -97,7 +127,8 @@ try {
       console.log(
         `etlops ${command}, one package (${megabytes([large])}): ${best(() => etlops(command, large), 2)} ms`,
       );
+    await completionsWhileChecking(large);
   }
-} finally {
-  rmSync(scratch, { recursive: true });
 }
+
+void main().finally(() => rmSync(scratch, { recursive: true }));

@@ -7,6 +7,7 @@ import { execSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { GCProfiler } from 'node:v8';
 import { globSync } from 'tinyglobby';
 import { decodeText } from '../core/files/text';
 import type * as Syntax from '../core/syntax';
@@ -90,12 +91,22 @@ function compare(
     `${dialect}, ${sample.length} statements: ${fast.toFixed(1)} MB/s, ${peer} ${slow.toFixed(2)} MB/s, ${(fast / slow).toFixed(0)}x`,
   );
   console.log(`${dialect}, ${scripts.length} whole files: ${speed(scripts, ours).toFixed(1)} MB/s`);
-  for (const copies of [4, 40]) {
-    const text = `${sample.join('\n')}\n`.repeat(copies);
-    console.log(
-      `${dialect}, one script of ${(text.length / 1e6).toFixed(1)} MB: ${speed([text], ours).toFixed(1)} MB/s`,
-    );
-  }
+  // The longest is just under the parser's limit.
+  for (const copies of [4, 40, 320])
+    console.log(`${dialect}, ${growth(`${sample.join('\n')}\n`.repeat(copies), ours)}`);
+}
+
+/** One script by the clock, with and without the garbage collector's pauses, in which it moves the growing tree. */
+function growth(text: string, read: (text: string) => unknown): string {
+  const passes = Math.ceil(60e6 / text.length) + 1;
+  const profiler = new GCProfiler();
+  profiler.start();
+  const start = performance.now();
+  for (let pass = 0; pass < passes; pass++) read(text);
+  const whole = performance.now() - start;
+  const paused = profiler.stop().statistics.reduce((sum, { cost }) => sum + cost, 0) / 1000;
+  const rate = (milliseconds: number): string => `${((text.length * passes) / milliseconds / 1000).toFixed(0)} MB/s`;
+  return `one script of ${(text.length / 1e6).toFixed(1)} MB: ${rate(whole)}, and ${rate(whole - paused)} outside garbage collection`;
 }
 
 const [tsqlFolder, hiveFolder] = process.argv.slice(2);
