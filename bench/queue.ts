@@ -85,6 +85,7 @@ async function bare(server: QueueServer, { open }: TestQueue, withCompanion: boo
       await send(
         withCompanion
           ? dialect.changeBoth(queue, {
+              ids: last,
               where: owned,
               companion: { state: raw("'done'") },
               queue: done,

@@ -282,6 +282,22 @@ describe.for([
     expect([(await ended).verdict, await states(queue)]).toEqual(['unknown', ['active', 'done']]);
   });
 
+  it.runIf(name === 'the sandbox')('locks the tables in the order that sp_get_work does', async () => {
+    const queue = await queueOf(numbers(2));
+    const [outcome, sent] = [gate<Outcome>(), gate()];
+    const database = breaking(server.database, (sql) => void (sql.includes("state = 'done', changed") && sent.open()));
+    const { drain, ended, ran } = await drainOf(queue, () => outcome, { database, parallel: 1 });
+    await expect.poll(() => ran).toHaveLength(1);
+    drain.setMode('stopping');
+    await queue.run(`BEGIN TRANSACTION; UPDATE ${queue.table} SET is_active = 1 WHERE work_id = 2`);
+    outcome.open(DONE);
+    await sent;
+    await queue.items();
+    await queue.run(`UPDATE ${queue.table}_state SET state = 'released' WHERE work_id = 2; COMMIT`);
+    await ended;
+    expect(await states(queue)).toEqual(['done', 'active']);
+  });
+
   it.runIf(name === 'the sandbox')('adds nothing that a varchar would turn into other text', async () => {
     const queue = await queueOf();
     await queue.run(

@@ -25,7 +25,8 @@ export interface ClaimRequest {
 }
 
 interface JointChange {
-  /** Chooses companion rows. */
+  ids: Sql;
+  /** Chooses among the companion rows with those ids. */
   where: Sql;
   companion: Assignments;
   /** Made to the items of those rows, where `stillClaimed` holds. */

@@ -30,9 +30,10 @@ export const sqlServer: Dialect = {
     });
     return { text: texts.join(''), parameters: [...parameters.values()] };
   },
+  // A drain tries again after a deadlock, where a package would fail.
   sessionSetup: () => [
     `SET XACT_ABORT ON; SET IMPLICIT_TRANSACTIONS OFF; SET LOCK_TIMEOUT ${LOCK_WAIT_SECONDS * 1000};
-     SET TRANSACTION ISOLATION LEVEL READ COMMITTED`,
+     SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET DEADLOCK_PRIORITY LOW`,
   ],
 
   yes: raw('1'),
@@ -78,13 +79,16 @@ export const sqlServer: Dialect = {
       ${transaction([take, ...(keep ?? [])])};
       ${selectClaimed(names, raw('SELECT work_id FROM @claimed'), record !== undefined)}`);
   },
-  changeBoth(names, { where, companion, queue, stillClaimed }) {
+  changeBoth(names, { ids, where, companion, queue, stillClaimed }) {
+    const named = sql`${column(names, 'work_id')} IN (${ids})`;
     const chosen = sql`SELECT s.work_id FROM ${names.companion} AS s WITH (UPDLOCK, ROWLOCK) WHERE ${where}`;
     const items = sql`${stillClaimed} AND ${column(names, 'work_id')} IN (${chosen})`;
-    return transaction([
+    // The queue is locked before its companion, as by sp_get_work, which could otherwise be ended in a deadlock.
+    return sql`DECLARE @locked int; ${transaction([
+      sql`SELECT @locked = COUNT(*) FROM ${names.table} AS q WITH (UPDLOCK, ROWLOCK) WHERE ${named}`,
       update('q', sql`${names.table} AS q WITH (ROWLOCK)`, queue, items),
       update('s', sql`${names.companion} AS s WITH (ROWLOCK)`, companion, where),
-    ]);
+    ])}`;
   },
   atomically: async (send, statements) => void (await send(transaction(statements))),
   begin: raw('BEGIN TRANSACTION'),

@@ -9,7 +9,7 @@ import { deadlineIn, hasPassed, now, type Deadline } from '../../process/deadlin
 import { textOrNull } from '../browse';
 import { column, COUNTERS } from '../dialects/dialect';
 import { isLost } from '../link';
-import { FORMAT_VERSION, type Queue } from '../queue';
+import { FORMAT_VERSION, idList, type Queue } from '../queue';
 import { all, integer, raw, sql, text, token, type Assignments, type Sql } from '../sql';
 import { fence, fencedOf, keyOf, STILL_RUNNING, type Fenced } from './fence';
 import { Heartbeat } from './heartbeat';
@@ -85,11 +85,9 @@ export class LeasedLedger implements Ledger<LeasedClaim> {
       const claims = plans.filter((plan) => plan.ending === ending).map(({ claim }) => claim);
       if (claims.length === 0) return;
       const companion = { ...changes, state: raw(`'${ending}'`), changed_at: dialect.now };
-      note(
-        await link.send(
-          dialect.changeBoth(this.queue, { where: owned(claims), companion, queue, stillClaimed: is.claimed }),
-        ),
-      );
+      const ids = idList(claims.map(({ id }) => id));
+      const change = { ids, where: owned(claims), companion, queue, stillClaimed: is.claimed };
+      note(await link.send(dialect.changeBoth(this.queue, change)));
     };
     await changeBoth('done', { last_error: NULL }, { [columns.is_done]: dialect.yes });
     await changeBoth('released', UNDO_ATTEMPT, { [columns.is_active]: dialect.no });
