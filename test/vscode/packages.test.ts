@@ -73,7 +73,8 @@ describe.skipIf(!hasVsCode)('packages', () => {
   it('draws a local package, and opens the SQL of a task from the keyboard', async () => {
     await code.open(NIGHTLY);
     await code.page.locator('.codelens-decoration a', { hasText: 'Show Package as a Diagram' }).click();
-    await shownView('NightlyLoad.dtsx (diagram)');
+    // VS Code 1.100 lets no custom editor name its tab, so the title may lack "(diagram)".
+    await shownView('NightlyLoad.dtsx');
     await shape('Extract').click();
     await code.page.keyboard.press('Tab');
     await view.locator('aside:focus').waitFor();
