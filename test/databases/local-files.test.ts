@@ -8,14 +8,14 @@ import { hplsql } from './support';
 
 it('COPY writes numbers and texts of any size as they are', async () => {
   const folder = folderWith({});
-  const values = [0, 9, 10, 2147483647, 2147483648, -1, "'é😀'", "repeat('x', 65)", "repeat('é', 70000)", '1e0'];
+  const values = [0, 9, 10, 2147483647, 2147483648, -1, "'é😀'", "repeat('x', 65)", "repeat('é', 700000)", '1e0'];
   await openSession({ profile: 'local', workingDirectory: folder }).output(
     `COPY (SELECT ${values.join(', ')} FROM (SELECT 1) s LATERAL VIEW explode(array(1, 2)) e AS n) TO a.txt DELIMITER '→';
-     COPY (SELECT 1234567, 'ab' FROM (SELECT 1) s LATERAL VIEW explode(split(repeat(',', 19999), ',')) e AS n) TO b.txt`,
+     COPY (SELECT 1234567, 'ab' FROM (SELECT 1) s LATERAL VIEW explode(split(repeat(',', 199999), ',')) e AS n) TO b.txt`,
   );
-  const line = `0→9→10→2147483647→2147483648→-1→é😀→${'x'.repeat(65)}→${'é'.repeat(70_000)}→1.0\n`;
+  const line = `0→9→10→2147483647→2147483648→-1→é😀→${'x'.repeat(65)}→${'é'.repeat(700_000)}→1.0\n`;
   expect(readFileSync(path.join(folder, 'a.txt'), 'utf8') === line.repeat(2)).toBe(true);
-  expect(readFileSync(path.join(folder, 'b.txt'), 'utf8') === '1234567\tab\n'.repeat(20_000)).toBe(true);
+  expect(readFileSync(path.join(folder, 'b.txt'), 'utf8') === '1234567\tab\n'.repeat(200_000)).toBe(true);
 });
 
 it('LOAD DATA takes a path with backslashes, written or from a variable, and a file URL', async () => {

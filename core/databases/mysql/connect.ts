@@ -11,7 +11,7 @@ import {
 } from '../connection';
 import { query } from '../query';
 import { describe, type Decoder } from './columns';
-import { openClient, type MysqlSettings, type OpenClient } from './open';
+import { openClient, type MysqlSettings } from './open';
 import { readPlainRows } from './text-rows';
 
 /**
@@ -40,11 +40,18 @@ export async function connectMysql(settings: MysqlSettings, signal?: AbortSignal
   });
   client.on('error', (error) => session.lose(error));
   const state = { leftTransaction: false };
+  const onFields = readPlainRows(client, (row) => session.addRow(row));
+
+  function start(sql: string, parameters: readonly QueryParameter[] = []): Query {
+    if (parameters.length === 0) return client.query(sql).on('fields', onFields);
+    const values = parameters.map(({ value }) => (value instanceof Uint8Array ? Buffer.from(value) : value));
+    return client.execute(sql, values);
+  }
 
   const connection: Connection = {
     kind: 'mysql',
     execute: (sql: string, { parameters, signal }: QueryOptions = {}) =>
-      session.run(() => follow(start(client, session, sql, parameters), session, state), signal),
+      session.run(() => follow(start(sql, parameters), session, state), signal),
     transactions: transactionsOf((sql) => query(connection, sql), state),
     async close() {
       if (session.idle) client.end();
@@ -52,15 +59,6 @@ export async function connectMysql(settings: MysqlSettings, signal?: AbortSignal
     },
   };
   return connection;
-}
-
-function start(client: OpenClient, session: Session, sql: string, parameters: readonly QueryParameter[] = []): Query {
-  const values = parameters.map(({ value }) => (value instanceof Uint8Array ? Buffer.from(value) : value));
-  if (values.length > 0) return client.execute(sql, values);
-  const statement = client.query(sql);
-  return statement.on('fields', (fields: FieldPacket[] | undefined) => {
-    if (fields) readPlainRows(statement, fields, (row) => session.addRow(row));
-  });
 }
 
 function follow(statement: Query, session: Session, state: { leftTransaction: boolean }): void {

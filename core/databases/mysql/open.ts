@@ -10,7 +10,7 @@ export interface MysqlSettings extends Endpoint {
 }
 
 /** What mysql2's connection has beside its published type. */
-export type OpenClient = Client & { stream: Socket };
+type OpenClient = Client & { stream: Socket };
 
 const UNKNOWN_DATABASE = [1044, 1049];
 const ACCESS_DENIED = [1045, 1698];

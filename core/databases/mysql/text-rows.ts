@@ -1,24 +1,27 @@
-import type { FieldPacket, Query } from 'mysql2';
+import type { Connection, FieldPacket } from 'mysql2';
 import { integerCell } from '../common/cells';
 import type { Cell } from '../connection';
 
 interface Packet {
   buffer: Buffer;
   offset: number;
-  isEOF(): boolean;
+  sequenceId: number;
+  numPackets: number;
   readLengthCodedString(encoding: string): string | null;
 }
 
-/** A state of mysql2's query: it takes a packet, and gives the next state. */
-type State = (this: QueryInternals, packet: Packet, connection: unknown) => unknown;
-interface QueryInternals {
-  row: State;
+/** What mysql2's connection has beside its published type. */
+interface Internals {
+  sequenceId: number;
+  packetParser: { onPacket(packet: Packet): void };
 }
 
 const INTEGERS = [1, 2, 3, 8, 9, 13];
 /** Decimals, dates and times. */
 const ASCII = [0, 7, 10, 11, 12, 246];
 const STRINGS = [15, 249, 250, 251, 252, 253, 254];
+/** From this first byte on, a packet is the end of a result or an error. */
+const NOT_A_ROW = 0xfe;
 const SAFE_DIGITS = 15;
 const LONGEST_SHORT_TEXT = 64;
 /** A cell that is kept holds on to its window, so that is small. */
@@ -45,12 +48,12 @@ class TextReader {
   private window = '';
   private windowStart = 0;
 
-  read(packet: Packet): Cell {
+  read(packet: Packet, isAscii: boolean): Cell {
     const { buffer } = packet;
     const start = packet.offset + 1;
     const end = start + buffer[packet.offset]!;
     let bits = end - start > LONGEST_SHORT_TEXT ? 0x80 : 0;
-    for (let at = start; at < end && bits < 0x80; at++) bits |= buffer[at]!;
+    if (!isAscii && bits === 0) for (let at = start; at < end; at++) bits |= buffer[at]!;
     if (bits >= 0x80) return packet.readLengthCodedString('utf8');
     if (buffer !== this.buffer || end - this.windowStart > WINDOW_BYTES) {
       this.buffer = buffer;
@@ -62,24 +65,38 @@ class TextReader {
   }
 }
 
-/**
- * Reads the rows of a result that holds only integers and text, as most large ones do, in half of mysql2's time.
- * Call it as each result's fields arrive. The rows of any other result still come as events.
- */
-export function readPlainRows(query: Query, fields: FieldPacket[], addRow: (row: Cell[]) => void): void {
-  const { row: general } = Object.getPrototypeOf(query) as QueryInternals;
+function rowReader(fields: FieldPacket[]): ((packet: Packet) => Cell[]) | undefined {
   const integers = fields.map(({ columnType = -1 }) => INTEGERS.includes(columnType));
-  const isPlain = fields.every(
-    ({ columnType = -1, encoding }, at) =>
-      integers[at] || ASCII.includes(columnType) || (STRINGS.includes(columnType) && encoding === 'utf8'),
-  );
+  const ascii = fields.map(({ columnType = -1 }) => ASCII.includes(columnType));
+  const isPlain = ({ columnType = -1, encoding }: FieldPacket, at: number): boolean =>
+    integers[at] || ascii[at] || (STRINGS.includes(columnType) && encoding === 'utf8');
+  if (!fields.every(isPlain)) return undefined;
   const texts = new TextReader();
-  const plain: State = function (packet, connection) {
-    if (packet.isEOF()) return general.call(this, packet, connection);
+  return (packet) => {
     const row = new Array<Cell>(integers.length);
-    for (let at = 0; at < row.length; at++) row[at] = integers[at] ? readInteger(packet) : texts.read(packet);
-    addRow(row);
-    return plain;
+    for (let at = 0; at < row.length; at++)
+      row[at] = integers[at] ? readInteger(packet) : texts.read(packet, ascii[at]!);
+    return row;
   };
-  (query as unknown as QueryInternals).row = isPlain ? plain : general;
+}
+
+/**
+ * Takes from mysql2 the rows of results that hold only integers and text, as most large ones do, and reads them in
+ * much less time. Gives the listener for the fields of a query without parameters. Other rows still come as events.
+ */
+export function readPlainRows(client: Connection, addRow: (row: Cell[]) => void): (fields?: FieldPacket[]) => void {
+  const internals = client as unknown as Internals;
+  const { onPacket } = internals.packetParser;
+  let read: ReturnType<typeof rowReader>;
+  let next: typeof read;
+  internals.packetParser.onPacket = (packet) => {
+    if (read && packet.buffer[packet.offset]! < NOT_A_ROW && packet.numPackets === 1) {
+      internals.sequenceId = (packet.sequenceId + 1) & 0xff;
+      return addRow(read(packet));
+    }
+    // One packet lies between a result's fields and its rows.
+    [read, next] = [next, undefined];
+    onPacket(packet);
+  };
+  return (fields) => void (next = fields && rowReader(fields));
 }

@@ -1,4 +1,4 @@
-export interface ServerAddress {
+interface ServerAddress {
   host: string;
   /** Absent only for a named instance, whose port the SQL Server Browser gives. */
   port?: number;

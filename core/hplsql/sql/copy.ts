@@ -1,6 +1,6 @@
-import { closeSync, existsSync, mkdtempSync, openSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
-import type { Cell, Column, DatabaseKind } from '../../databases/connection';
+import type { Cell, DatabaseKind } from '../../databases/connection';
 import { replaceFile } from '../../files/replace';
 import { localPath } from '../builtins/files';
 import { Fault } from '../errors';
@@ -16,7 +16,7 @@ import { openQuery } from './queries';
 import type { Result } from './result';
 import { TextOutput } from './text-output';
 
-export interface CopyOptions {
+interface CopyOptions {
   target: Value;
   hdfs: boolean;
   delimiter: Value | undefined;
@@ -43,17 +43,6 @@ function unescaped(written: string): string {
   );
 }
 
-function addDelimited(output: TextOutput, rows: Cell[][], columns: readonly Column[], separator: string): void {
-  for (const row of rows) {
-    for (let i = 0; i < row.length; i++) {
-      const cell = row[i] as Cell;
-      if (typeof cell === 'number' && columns[i]?.kind === 'integer') output.addInteger(cell);
-      else output.add(cellText(cell, columns[i]) ?? '');
-      output.add(i < row.length - 1 ? separator : '\n');
-    }
-  }
-}
-
 async function writeRows(
   result: Result,
   file: string,
@@ -63,18 +52,18 @@ async function writeRows(
   const separator = delimiter === undefined ? '\t' : unescaped(text(delimiter));
   const { columns } = result;
   const quote = (cell: Cell, position: number): string => literal(cellText(cell, columns[position]), dialect);
-  const descriptor = openSync(file, 'w');
-  const output = new TextOutput(descriptor);
+  const insert = (row: Cell[]): Cell[] => [`INSERT INTO ${sqlInsert} VALUES (${row.map(quote).join(', ')});`];
+  const handle = await (await import('node:fs/promises')).open(file, 'w');
+  const output = new TextOutput(handle);
   let count = 0;
   try {
     for (let rows = await result.nextCells(); rows; rows = await result.nextCells()) {
-      if (!sqlInsert) addDelimited(output, rows, columns, separator);
-      else for (const row of rows) output.add(`INSERT INTO ${sqlInsert} VALUES (${row.map(quote).join(', ')});\n`);
+      await output.addRows(sqlInsert ? rows.map(insert) : rows, columns, separator);
       count += rows.length;
     }
-    output.flush();
+    await output.finish();
   } finally {
-    closeSync(descriptor);
+    await handle.close();
   }
   return count;
 }

@@ -27,7 +27,7 @@ type Translate = (
   aggregate: (name: string, args: string, filter?: string) => string,
 ) => Typed;
 
-export interface HiveFunction {
+interface HiveFunction {
   least: number;
   most: number;
   translate: Translate;

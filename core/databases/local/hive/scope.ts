@@ -21,7 +21,7 @@ export interface Offered extends Field, Typed {
 }
 
 /** What the translation of one statement shares. */
-export interface Translation {
+interface Translation {
   text: string;
   catalog: Catalog;
   /** A table alias that is not in use. */

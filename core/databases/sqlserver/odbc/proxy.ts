@@ -49,7 +49,7 @@ export async function openOdbc(
     const cause =
       error instanceof ChildEndedError
         ? `its native driver crashed (${error.message})`
-        : messageOf(error).split('\n')[0];
+        : messageOf(error).replace(/\.?(\n.*)?$/s, '');
     throw new DatabaseError(
       `Windows single sign-on to ${server} failed: ${cause}. Check the driver "${driver.name}", ${OTHER_WAY}`,
       { refusal: 'driver' },
