@@ -63,8 +63,6 @@ describe('connection strings', () => {
 });
 
 describe('the ODBC driver for single sign-on', () => {
-  const registry = (...names: string[]) => names.map((name) => `    ${name}    REG_SZ    Installed\r\n`).join('');
-
   it.each([
     [['sqlsrv32.dll', 'msodbcsql17.dll', 'msodbcsql18.dll'], 'ODBC Driver 18 for SQL Server', 'msodbcsql18.dll'],
     [['sqlsrv32.dll', 'sqlncli11.dll'], 'SQL Server Native Client 11.0', 'odbc32.dll'],
