@@ -155,6 +155,6 @@ describe('a server', () => {
     client.process.stdout.destroy();
     client.process.stdin.destroy();
     expect(await client.exited).toEqual([0, null]);
-    expect(sent.findLast((sql) => !sql.startsWith('SELECT'))).toMatch(/ROLLBACK/i);
+    expect(sent.findLast((sql) => /UPDATE|COMMIT|ROLLBACK/.test(sql))).toMatch(/ROLLBACK/);
   });
 });
