@@ -17,11 +17,12 @@ export function isNameCharacter(c: number): boolean {
   return c < 128 ? NAME_CHARACTERS[c] === 1 : !WIDE_SPACE.test(String.fromCharCode(c));
 }
 
-const SHARED_LENGTH = 1 << 15;
+/** Memory is taken only as far as it is written to. */
+const SHARED_LENGTH = 1 << 20;
 const sharedCodes = new Uint16Array(SHARED_LENGTH);
 const sharedBytes = Buffer.from(sharedCodes.buffer);
 
-/** A text's UTF-16 units, and then two zeros. Short texts share one array, so it is good only until the next call. */
+/** A text's UTF-16 units, and then two zeros. All but very long texts share one array, so it is good only until the next call. */
 export function characterCodes(text: string): Uint16Array {
   const length = text.length + 2;
   const codes = length > SHARED_LENGTH ? new Uint16Array(length) : sharedCodes;
