@@ -10,7 +10,7 @@ import { addSqlCommand } from './commands/sql';
 import { addSsisCommand } from './commands/ssis';
 import { explainOnCommandLine } from './connection';
 import { Exit, OutcomeUnknownError, UsageError } from './exit';
-import { printable } from './printable';
+import { printable } from '../core/printable';
 
 // tedious names an IP address in TLS, and Node's notice about that is nothing a user can act on.
 process.noDeprecation = true;

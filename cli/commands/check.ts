@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import path from 'node:path';
 import { counted } from '../../core/counted';
 import { CODES } from '../../core/language/diagnostics/finding';
-import { printable } from '../../core/packages/inspect/text';
+import { printableLine } from '../../core/printable';
 import type { Dialect } from '../../core/syntax';
 import { Exit, UsageError } from '../exit';
 import { print } from '../output';
@@ -61,7 +61,7 @@ async function check(given: string[], { dialect, json, hiveVersion, disable, sit
   if (json) return print([JSON.stringify(problems, undefined, 2)]);
   await print(
     problems.map(({ file, line, column, severity, code, message }) =>
-      printable(`${file}:${line}:${column}: ${severity}: ${message} [${code}]`),
+      printableLine(`${file}:${line}:${column}: ${severity}: ${message} [${code}]`),
     ),
   );
   const checked = [

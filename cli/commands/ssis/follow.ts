@@ -14,7 +14,7 @@ import type { Connection } from '../../../core/databases/connection';
 import { messageOf } from '../../../core/errors';
 import { Exit, OutcomeUnknownError } from '../../exit';
 import { print } from '../../output';
-import { printable } from '../../printable';
+import { printable } from '../../../core/printable';
 import { toJson } from './output';
 import { ProgressLine } from './progress';
 import { withTimeout } from './waiting';

@@ -1,5 +1,5 @@
 import { print } from '../../output';
-import { printable } from '../../printable';
+import { printable } from '../../../core/printable';
 
 export const printLines = (lines: string[]): Promise<void> => print(lines.map(printable));
 

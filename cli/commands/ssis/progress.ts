@@ -6,7 +6,7 @@ import { formatDuration } from '../../../core/catalog/times';
 import { keepReading } from '../../../core/catalog/keep-reading';
 import { cancellable } from '../../../core/catalog/cancellable';
 import type { Connection } from '../../../core/databases/connection';
-import { printable } from '../../printable';
+import { printable } from '../../../core/printable';
 
 const TASK_MILLISECONDS = 1000;
 

@@ -12,7 +12,7 @@ import type { Connection } from '../../../core/databases/connection';
 import { connectSqlServer } from '../../../core/databases/sqlserver/connect';
 import { connectionOption, withPool, type ConnectionOptions } from '../../connection';
 import { UsageError } from '../../exit';
-import { printable } from '../../printable';
+import { printable } from '../../../core/printable';
 import { idArgument, withCatalog } from './arguments';
 import { listJobs, runJob, type JobOptions } from './jobs';
 import { addSettingOptions, repeatable, SETTING_NAMES, settingsFrom, type SettingOptions } from './run-options';

@@ -12,7 +12,7 @@ import { startPackage, UnknownStartError } from '../../../core/catalog/start';
 import type { Connection } from '../../../core/databases/connection';
 import { OutcomeUnknownError } from '../../exit';
 import { print } from '../../output';
-import { printable } from '../../printable';
+import { printable } from '../../../core/printable';
 import { follow } from './follow';
 import { printJson, printLines } from './output';
 import { onInterrupt, timeoutOption } from './waiting';

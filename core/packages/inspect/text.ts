@@ -1,14 +1,10 @@
 /** Facts as an indented outline, for a terminal. */
+import { printableLine } from '../../printable';
 import type { Facts, Json } from './facts';
 
 /** The fact that heads an item of a list: the first of these that it has. */
 const TITLES = ['fileName', 'path', 'name', 'parameter', 'from', 'id'];
 const MAX_LINE = 120;
-
-/** A file's text must not move the cursor or recolour the terminal. */
-export function printable(text: string): string {
-  return text.replace(/(?!\t)\p{Cc}/gu, '\uFFFD');
-}
 
 function labelOf(key: string): string {
   return key.replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`).replace(/\bsql\b/, 'SQL');
@@ -35,22 +31,22 @@ function entryLines(label: string, value: Json): string[] {
     return [
       `${label}:`,
       ...indented(
-        stated(value).flatMap(([key, inner]) => entryLines(isByProperty ? printable(key) : labelOf(key), inner)),
+        stated(value).flatMap(([key, inner]) => entryLines(isByProperty ? printableLine(key) : labelOf(key), inner)),
       ),
     ];
   }
   const lines = String(value ?? 'unknown')
     .trim()
     .split(/\r\n?|\n/)
-    .map(printable);
+    .map(printableLine);
   return lines.length === 1 ? [`${label}: ${lines[0]}`] : [`${label}:`, ...indented(lines)];
 }
 
 function itemLines(item: Json): string[] {
-  if (typeof item !== 'object' || item === null || Array.isArray(item)) return [printable(String(item))];
+  if (typeof item !== 'object' || item === null || Array.isArray(item)) return [printableLine(String(item))];
   const entries = stated(item);
   const titleKey = TITLES.find((key) => typeof item[key] === 'string');
-  const title = printable((item[titleKey ?? ''] as string | undefined) ?? '');
+  const title = printableLine((item[titleKey ?? ''] as string | undefined) ?? '');
   const details = entries
     .filter(([key]) => key !== titleKey)
     .flatMap(([key, value]) => entryLines(labelOf(key), value));

@@ -1,4 +1,0 @@
-/** Text from a server or a file can hold control characters, which would drive the terminal. */
-export function printable(text: string): string {
-  return text.replace(/\r\n?/g, '\n').replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
-}
