@@ -1,6 +1,6 @@
 /** What the keys of the Scale Out services' settings files mean. */
 
-export interface Setting {
+interface Setting {
   meaning: string;
   default: string;
 }

@@ -19,7 +19,7 @@ export interface ValidationRequest {
 
 type Problem = Omit<OperationMessage, 'infoId'>;
 
-export interface Validation {
+interface Validation {
   id: Id;
   path: string;
   succeeded: boolean;

@@ -13,7 +13,7 @@ export interface Frame extends Place {
 /** The conditions that the runtime raises itself, under the names that handlers use, with their SQLCODE. */
 const CODES = { NO_DATA_FOUND: 100, TOO_MANY_ROWS: -1422, ZERO_DIVIDE: -1, INVALID_CURSOR: -1 };
 
-export interface FaultDetails {
+interface FaultDetails {
   /** The name that a handler can ask for, in upper case. */
   condition?: string;
   /** Raised by SIGNAL or RAISE, so not an SQLEXCEPTION. */

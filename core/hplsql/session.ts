@@ -26,7 +26,7 @@ export interface HplsqlOptions extends RuntimeOptions {
   keepsTransactions?: boolean;
 }
 
-export interface HplsqlSession extends ScriptSession {
+interface HplsqlSession extends ScriptSession {
   /** The status that QUIT gave the last run. One that is not 0 makes the run fail. */
   readonly quitStatus: number | undefined;
   /** Whether the last run ended because a connection could not be opened. */

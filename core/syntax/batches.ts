@@ -3,7 +3,7 @@ import { tokenize } from './lexer';
 import { Token } from './tokens';
 
 /** The text between two `GO` lines. It starts at the beginning of a line, so a server's line numbers map back. */
-export interface Batch extends Span {
+interface Batch extends Span {
   /** What follows `GO`: digits, or a `$(name)` still to be replaced. `1` when nothing does. */
   count: string;
   /** Whether it holds only white space, comments and SQLCMD lines. */

@@ -15,7 +15,7 @@ export interface Login extends Caller {
 }
 
 /** What a client says of itself. An empty name leaves the choice to the server. */
-export interface Client {
+interface Client {
   database: string;
   language?: string;
   host?: string;

@@ -6,7 +6,7 @@ import { compare } from '../values/logic';
 import { toInteger } from '../values/types';
 import { text, type Value } from '../values/value';
 
-export interface PartitionCall {
+interface PartitionCall {
   name: string;
   line: number;
   table: Value;

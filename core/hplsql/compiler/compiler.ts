@@ -28,7 +28,7 @@ export class Scope {
 }
 
 /** What EXIT, LEAVE or RETURN can leave. */
-export interface Exit {
+interface Exit {
   kind: 'loop' | 'block' | 'routine';
   key: string | undefined;
   label: Code;

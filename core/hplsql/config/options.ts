@@ -1,6 +1,6 @@
 /** The options of hplsql-site.xml and `SET hplsql.x = ...`. Data only. */
 
-export interface Option {
+interface Option {
   /** A final `NAME` stands for a profile's name. */
   name: string;
   /** The allowed values, where they are few. The first is the default. */

@@ -9,7 +9,7 @@ import { fieldTarget, member, type Target, type Variable } from './variables';
 
 export type Targets = readonly (Target | undefined)[] | undefined;
 
-export interface CallShape {
+interface CallShape {
   /** `NAME`, or `OWNER.NAME`. */
   key: string;
   /** The key of each argument that is given by name. */

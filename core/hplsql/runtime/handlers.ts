@@ -4,7 +4,7 @@ import { text, type Value } from '../values/value';
 import type { Runtime } from './runtime';
 import type { Task } from './tasks';
 
-export interface Handler {
+interface Handler {
   /** Upper case: `OTHERS`, `SQLEXCEPTION`, or the name of a condition. */
   conditions: readonly string[];
   resumes?: boolean;

@@ -11,7 +11,7 @@ const listings = new WeakMap<DatabaseObjects, DefinitionSet<Listed>>();
 const parsed = new WeakMap<RoutineDetails, Pick<Definition, 'parameters' | 'returns' | 'doc'>>();
 
 /** A definition with no parameters or columns yet. */
-export type Listed = Definition & { id: number };
+type Listed = Definition & { id: number };
 
 export function listedObjects(answer: DatabaseObjects): DefinitionSet<Listed> {
   const listed = listings.get(answer) ?? new DefinitionSet(answer.objects.map((one) => toListed(one, answer.database)));

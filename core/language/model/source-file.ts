@@ -6,7 +6,7 @@ import { DefinitionSet } from './definition-set';
 import { extractDefinitions } from './extract';
 
 /** What surrounds a fragment: see `focus.ts`. */
-export interface Surroundings {
+interface Surroundings {
   /** An earlier version of the whole file. */
   file: SourceFile;
   /** Where the fragment starts in the current version. */

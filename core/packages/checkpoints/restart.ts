@@ -34,7 +34,7 @@ export function recordable(scope: Package | Executable): Executable[] {
   return resumesInside(scope) ? scope.executables.flatMap((inner) => [inner, ...recordable(inner)]) : [];
 }
 
-export interface Restart {
+interface Restart {
   /** If not, SSIS refuses the file, and the rest is empty. */
   matches: boolean;
   /** What the file records, in its order. */

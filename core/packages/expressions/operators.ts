@@ -2,7 +2,7 @@ import { asBoolean, asText, ExpressionError, type Value } from './values';
 
 type Present = NonNullable<Value>;
 
-export interface Operator {
+interface Operator {
   precedence: number;
   apply(left: Present, right: Present): Value;
 }
