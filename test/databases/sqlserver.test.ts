@@ -36,6 +36,18 @@ describe('a SQL Server profile, on the simulated server', () => {
     expect(await rollback()).toContain('undid nothing');
   });
 
+  it('hplsql: commits no statement that follows an error which ended the transaction', async () => {
+    const failing = (error: string) => `BEGIN TRANSACTION; INSERT INTO halves VALUES (1);
+      BEGIN EXECUTE IMMEDIATE '${error}'; EXCEPTION WHEN OTHERS THEN NULL; END;
+      INSERT INTO halves VALUES (2);
+      BEGIN COMMIT; EXCEPTION WHEN OTHERS THEN PRINT 'refused'; END;
+      SELECT COUNT(*) FROM halves;`;
+    const script = `CREATE TABLE halves (n INT);
+      ${failing("SET XACT_ABORT ON; THROW 50000, ''no'', 1;")}
+      ${failing("SET XACT_ABORT OFF; RAISERROR (''no'', 16, 1);")}`;
+    expect(await hplsql(script, siteOf(profile()))).toEqual(['refused', '0', '2']);
+  });
+
   it('hplsql: CMP sums past the range of int, and counts the spaces at the end of a text', async () => {
     const script = `CREATE TABLE big (n INT, s VARCHAR(9)); CREATE TABLE padded (n INT, s VARCHAR(9));
       INSERT INTO big VALUES (2000000000, 'a'), (2000000000, NULL);

@@ -43,7 +43,7 @@ const openSqlServer: Opener = async (profile, signal) => {
     async rollback(): Promise<string | undefined> {
       const [state] = await query(connection, 'SELECT @@TRANCOUNT AS n; IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION');
       return state?.['n'] === 0
-        ? 'ROLLBACK undid nothing: the transaction had already ended, as some errors make it, and each later statement committed by itself.'
+        ? 'ROLLBACK undid nothing: the transaction had already ended, and each later statement committed by itself.'
         : undefined;
     },
   };

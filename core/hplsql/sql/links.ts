@@ -1,6 +1,6 @@
 import { DatabaseError, type QueryEvent } from '../../databases/connection';
 import type { RestingConnection } from '../../databases/local/connection';
-import { query } from '../../databases/query';
+import { query, type Row } from '../../databases/query';
 import { messageOf } from '../../errors';
 import { Token } from '../../syntax/tokens';
 import { tokenize } from '../../syntax/lexer';
@@ -48,6 +48,7 @@ const MAY_OPEN_IN_TSQL = /\bbegin\s+(distributed\s+)?tran|\bimplicit_transaction
 const SETS_UP = /^\s*(use|set)\s/i;
 /** The class of SQLSTATE. */
 const ROLLED_BACK = '40';
+const OPEN_COUNT = 'SELECT @@TRANCOUNT AS n';
 const ANSWER_MILLIS = 30_000;
 
 /** What a new connection must repeat. A T-SQL batch can go on to write, and that is never sent again. */
@@ -110,10 +111,28 @@ export class Links {
     } catch (error) {
       const fault = faultOf(error);
       if (fault.details.connectionLost) this.lose(connection, profile.name);
+      else if (profile.kind === 'sqlserver' && this.depth > 0 && this.enlisted.has(connection))
+        await this.holdLaterWork(connection, profile.name);
       // PostgreSQL refuses such a COMMIT itself, unless a savepoint has mended the transaction.
       if (fault.details.state?.startsWith(ROLLED_BACK) && profile.kind !== 'postgres') this.undone.add(connection);
       throw fault;
     }
+  }
+
+  /** Some errors end SQL Server's transaction, and each statement after a handler would then commit by itself. */
+  private async holdLaterWork(connection: RestingConnection, name: string): Promise<void> {
+    try {
+      const [row] = await this.ask(connection, `${OPEN_COUNT}; IF @@TRANCOUNT = 0 BEGIN TRANSACTION`);
+      if (Number(row?.n) === 0) this.undone.add(connection);
+    } catch {
+      // Its state is unknown, so nothing more may run on it.
+      this.lose(connection, name);
+      await connection.close().catch(() => undefined);
+    }
+  }
+
+  private ask(connection: RestingConnection, sql: string): Promise<Row[]> {
+    return query(this.unwatched.get(connection) ?? connection, sql, { signal: AbortSignal.timeout(ANSWER_MILLIS) });
   }
 
   /**
@@ -125,8 +144,7 @@ export class Links {
     await this.closing;
     for (const [connection, name] of this.unchecked) {
       try {
-        const signal = AbortSignal.timeout(ANSWER_MILLIS);
-        const [row] = await query(this.unwatched.get(connection) ?? connection, 'SELECT @@TRANCOUNT AS n', { signal });
+        const [row] = await this.ask(connection, OPEN_COUNT);
         if (Number(row?.n) === 0) idle.push(connection);
         else this.enlisted.set(connection, name);
       } catch {
