@@ -18,7 +18,7 @@ const STEPS = [
   "IF a > 50 THEN a := a - n; ELSE label := label || 'x'; END IF;",
   'a := MOD(a * 7, 1009) + LENGTH(label);',
   'FOR j IN 1..2 LOOP a := a + j; END LOOP;',
-  'label := SUBSTR(UPPER(label) || a, 2, 8);',
+  'label := SUBSTR(UPPER(label) || a, 2, 5);',
   'a := CASE WHEN a < n THEN n ELSE a - 1 END;',
 ];
 

@@ -9,6 +9,7 @@ import { version } from '../package.json';
 import { Exit, UsageError } from './exit';
 import { parseArguments, USAGE, type Arguments } from './hplsql-arguments';
 import { Output } from './hplsql-output';
+import { holdInlining } from './hplsql-warm-up';
 import { STOP_SIGNALS } from './signals';
 
 const cancel = new AbortController();
@@ -64,6 +65,7 @@ async function main(): Promise<number> {
     siteFile: options.site,
     workingDirectory: process.cwd(),
     notice: remark,
+    onHotCode: await holdInlining(script.text),
   });
   // Only once: a second signal ends the process without waiting for the server.
   for (const signal of STOP_SIGNALS) process.once(signal, () => cancel.abort());

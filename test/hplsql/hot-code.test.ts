@@ -64,6 +64,17 @@ test('a call in a loop follows a routine that is defined again, or dropped', asy
   expect(error).toMatch(/'F' must be declared/);
 });
 
+test('a call in a loop fills the OUT parameter that a new definition has', async () => {
+  const lines = await output(`CREATE PROCEDURE p(n INT) BEGIN NULL; END;
+    DECLARE got INT := 0;
+    FOR i IN 1..101 LOOP
+      CALL p(got);
+      IF i = 100 THEN CREATE OR REPLACE PROCEDURE p(OUT n INT) BEGIN n := 7; END; END IF;
+    END LOOP;
+    PRINT got;`);
+  expect(lines).toEqual(['7']);
+});
+
 test('a routine that was called often goes on after a failure once a later script asks for that', async () => {
   const session = openSession();
   await session.output(`CREATE FUNCTION inverse(n INT) RETURNS INT BEGIN DECLARE r INT := -1; r := 10 / n; RETURN r; END;

@@ -6,7 +6,7 @@ import type { Value } from '../values/value';
 import { Row } from '../values/composite';
 import { fieldTarget, type Target, type Variable } from '../runtime/variables';
 import { builtInCall, findBuiltIn } from './built-ins';
-import { joined, NOTHING, type Code } from './code';
+import { joined, type Code } from './code';
 import type { Compiler } from './compiler';
 import { target } from './declarations';
 import { expression } from './expressions';
@@ -59,7 +59,10 @@ export function call(c: Compiler, node: Span, name: readonly Identifier[], args:
     );
   const site = callSite(c, node, name, args);
   const head = c.variable(keyOf(name[0] as Identifier));
-  const values = args.map(({ value }) => (value.kind === 'default' ? js`undefined` : expression(c, value)));
+  const values = joined(
+    args.map(({ value }) => (value.kind === 'default' ? js`undefined` : expression(c, value))),
+    ',',
+  );
   const outs = args.map(({ value }) => outTarget(c, value));
   const targets = outs.some(Boolean)
     ? js`[${joined(
@@ -67,10 +70,12 @@ export function call(c: Compiler, node: Span, name: readonly Identifier[], args:
         ',',
       )}]`
     : undefined;
+  const { library } = c.runtime;
   const code = c.settle(
     c.isHot && name.length === 1
-      ? js`(${site}.settledAt===${c.runtime.library}.version?${site}.body:${lookUp})([${joined(values, ',')}],${targets},${site},${head})`
-      : js`${site}.call(${head},[${joined(values, ',')}],${targets})`,
+      ? js`(${site}.settledAt===${library}.version?${site}.body:${lookUp})([${values}],
+          ${targets && js`${site}.withoutTargetsAt===${library}.version?undefined:${targets}`},${site},${head})`
+      : js`${site}.call(${head},[${values}],${targets})`,
   );
   return c.runtime.tracing ? js`(${c.wait(js`${site}.announce()`)},${code})` : code;
 }

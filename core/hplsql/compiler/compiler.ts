@@ -78,12 +78,17 @@ export class Compiler extends Writer {
     return { file: this.source.file, line: this.line };
   }
 
+  heat(): void {
+    this.isHot = true;
+    this.hidesNumbers = false;
+    this.runtime.options.onHotCode?.();
+  }
+
   /** Compiles the rounds of a loop. `pace` lets the event loop run, unless they are known to be few. */
   repeating(count: number, compile: (pace: Code) => Code): Code {
     const { rounds, isHot } = this;
     this.rounds *= Math.max(count, 1);
-    this.isHot ||= this.rounds > OFTEN;
-    this.hidesNumbers &&= !this.isHot;
+    if (this.rounds > OFTEN) this.heat();
     const code = compile(this.rounds > OFTEN ? this.pace() : NOTHING);
     this.rounds = rounds;
     this.isHot = isHot;

@@ -57,8 +57,8 @@ export function compileScript(
 export function compileRoutine(runtime: Runtime, routine: Routine): RoutineBody {
   const { node, source, owner } = routine;
   const c = new Compiler(runtime, source, owner?.variables ?? runtime.globals, owner, routine);
-  c.isHot = routine.isHot;
-  c.hidesNumbers = !routine.isHot;
+  if (routine.isHot) c.heat();
+  else c.hidesNumbers = true;
   const { js } = c;
   const [first, ...rest] = node.body ?? [];
   const onlyBlock = first?.kind === 'block' && rest.length === 0 ? first : undefined;

@@ -28,6 +28,8 @@ export class CallSite {
   /** Hot code calls `body` itself for as long as the library is at this version. */
   settledAt = -1;
   body: RoutineBody | undefined = undefined;
+  /** The same, where the routine has no OUT parameter and so needs no targets. */
+  withoutTargetsAt = -1;
   private routine: Routine | undefined;
   /** For each parameter, the argument that fills it; absent when they simply line up. */
   private order: number[] | undefined;
@@ -60,6 +62,7 @@ export class CallSite {
       if (routine.isHot && this.ownerKey === undefined) {
         this.body = body;
         this.settledAt = this.version;
+        if (routine.node.parameters.every(({ direction }) => direction === 'IN')) this.withoutTargetsAt = this.version;
       }
       return body(values, targets, this);
     }

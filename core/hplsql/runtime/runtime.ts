@@ -33,6 +33,8 @@ export interface RuntimeOptions {
   notice?: (text: string) => void;
   /** Takes what servers say, such as Hive's query log. Without it those are remarks. */
   serverLog?: (text: string) => void;
+  /** Hears that code is being compiled which will run often. */
+  onHotCode?: () => void;
   debug?: DebugHooks;
 }
 
