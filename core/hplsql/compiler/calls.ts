@@ -6,7 +6,7 @@ import type { Value } from '../values/value';
 import { Row } from '../values/composite';
 import { fieldTarget, type Target, type Variable } from '../runtime/variables';
 import { builtInCall, findBuiltIn } from './built-ins';
-import { joined, type Code } from './code';
+import { joined, NOTHING, type Code } from './code';
 import type { Compiler } from './compiler';
 import { target } from './declarations';
 import { expression } from './expressions';
