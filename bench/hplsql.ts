@@ -34,17 +34,18 @@ function unlikeRoutine(number: number): string {
   PRINT f${number}(${number});\n`;
 }
 
+/** Each keeps Apache's tool busy for three seconds or more. */
 const OTHER_KINDS: Record<string, string> = {
   decimals: `DECLARE total DECIMAL(18,4) := 0.0;
     DECLARE price DECIMAL(18,2) := 0.05;
-    FOR i IN 1..600000 LOOP
+    FOR i IN 1..850000 LOOP
       price := price + 0.25;
       total := total + price * 1.19 - i / 8.0;
     END LOOP;
     PRINT total;`,
   dates: `DECLARE d DATE := DATE '2001-01-01';
     DECLARE firsts INT := 0;
-    FOR i IN 1..500000 LOOP
+    FOR i IN 1..700000 LOOP
       d := DATE '2001-01-01' + MOD(i, 9000);
       IF SUBSTR(TO_CHAR(d), 9, 2) = '01' THEN firsts := firsts + 1; END IF;
     END LOOP;
@@ -55,9 +56,9 @@ const OTHER_KINDS: Record<string, string> = {
     END;
     DECLARE t INT := 0;
     DECLARE o INT := 0;
-    FOR i IN 1..450000 LOOP CALL split(i, t, o); END LOOP;
+    FOR i IN 1..500000 LOOP CALL split(i, t, o); END LOOP;
     PRINT t || ' ' || o;`,
-  printing: `FOR i IN 1..750000 LOOP PRINT 'row ' || i || ' of the load'; END LOOP;`,
+  printing: `FOR i IN 1..850000 LOOP PRINT 'row ' || i || ' of the load'; END LOOP;`,
   unlike_routines: Array.from({ length: 600 }, (_, number) => unlikeRoutine(number)).join(''),
 };
 

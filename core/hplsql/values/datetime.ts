@@ -10,8 +10,11 @@ const LAST_DAY = 2_932_896;
 const DATE_TIME = /^(\d{4})-(\d\d?)-(\d\d?)(?:[ T-](\d\d?)[:.](\d\d?)(?:[:.](\d\d?)(?:\.(\d{1,9}))?)?)?$/;
 
 export function pad(value: number, width = 2): string {
-  return String(value).padStart(width, '0');
+  const digits = `${value}`;
+  return digits.length < width ? digits.padStart(width, '0') : digits;
 }
+
+const MONTH_AND_DAY = new Array<string | undefined>(12 * 32);
 
 function checkDay(days: number): void {
   if (!(days >= FIRST_DAY && days <= LAST_DAY)) throw new Fault('The date is outside the years 0000 to 9999.');
@@ -28,7 +31,10 @@ export class Day {
   toString(): string {
     if (this.#text) return this.#text;
     const date = new Date(this.days * SECONDS_PER_DAY * 1000);
-    return (this.#text = `${pad(date.getUTCFullYear(), 4)}-${pad(date.getUTCMonth() + 1)}-${pad(date.getUTCDate())}`);
+    const month = date.getUTCMonth();
+    const day = date.getUTCDate();
+    return (this.#text =
+      pad(date.getUTCFullYear(), 4) + (MONTH_AND_DAY[month * 32 + day] ??= `-${pad(month + 1)}-${pad(day)}`));
   }
 }
 
