@@ -22,8 +22,9 @@ async function openWalkthrough({ extension }: vscode.ExtensionContext): Promise<
   await open();
   await sleep(300);
   const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-  // A walkthrough's tab is named "Welcome", or "Walkthrough: TITLE".
-  if (tab && !tab.input && /: (?!ETL Ops)/.test(tab.label)) await vscode.window.tabGroups.close(tab);
+  // The wrong title may not have come yet.
+  if (tab && !tab.input && /^(Welcome|Walkthrough: (?!.*ETL Ops))/.test(tab.label))
+    await vscode.window.tabGroups.close(tab);
   await open();
 }
 

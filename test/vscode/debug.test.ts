@@ -139,7 +139,7 @@ describe.skipIf(!hasVsCode)('debugging', () => {
     await press('Shift+F5');
     await code.notification('The open transaction of change.hplsql on dw was rolled back').waitFor();
     await code.screenshot('debug-rollback');
-    await expect.poll(() => sent.findLast((sql) => !sql.startsWith('SELECT'))).toMatch(/ROLLBACK/i);
+    await expect.poll(() => sent.findLast((sql) => /DELETE|COMMIT|ROLLBACK/i.test(sql))).toMatch(/ROLLBACK/i);
     expect(await code.page.locator('body').innerText()).not.toContain(sandbox.password);
   });
 

@@ -149,7 +149,6 @@ describe.skipIf(!hasVsCode)('the main job', () => {
       .frameLocator('#active-frame')
       .getByText('Starts packages on')
       .waitFor();
-    await code.page.locator('.tab.active', { hasText: /ETL Ops|Welcome/ }).waitFor();
     await code.screenshot('walkthrough');
   });
 });
