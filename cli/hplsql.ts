@@ -10,8 +10,8 @@ import { Script } from 'node:vm';
 const bundle = path.join(__dirname, 'hplsql-main.js');
 const cache = path.join(__dirname, 'hplsql-main.cache');
 
-// V8 checks its own version and the length of the source, but not its text.
-const stamp = Buffer.from(`${statSync(bundle).mtimeMs}\n`);
+// V8 checks its own version and the length of the source, but not its text. It copies a cache that is not aligned.
+const stamp = Buffer.from(`${statSync(bundle).mtimeMs}`.padEnd(32));
 
 function cached(): Buffer | undefined {
   try {
