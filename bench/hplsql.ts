@@ -34,7 +34,7 @@ function unlikeRoutine(number: number): string {
   PRINT f${number}(${number});\n`;
 }
 
-/** Each keeps Apache's tool busy for three seconds or more. */
+/** Each keeps Apache's tool busy for about three seconds, or more. */
 const OTHER_KINDS: Record<string, string> = {
   decimals: `DECLARE total DECIMAL(18,4) := 0.0;
     DECLARE price DECIMAL(18,2) := 0.05;
