@@ -43,7 +43,7 @@ export class LogPager {
     const backward = place === 'earlier' || place === 'newest';
     const edge = place === 'earlier' ? shown[0] : place === 'later' ? shown.at(-1) : undefined;
     if (!edge) await this.chooseOrder(connection);
-    const messages = await this.read(connection, backward ? '<' : '>', edge, size);
+    const messages = await this.read(connection, backward ? '<' : '>', edge, size, backward);
     const [ahead, behind] = backward ? ['hasEarlier', 'hasLater'] : ['hasLater', 'hasEarlier'];
     if (edge && messages.length === 0) return (this.page = { ...this.page, [ahead]: false });
     return (this.page = { ...this.page, messages, [ahead]: messages.length >= size, [behind]: edge !== undefined });
@@ -63,12 +63,12 @@ export class LogPager {
     const index = whole ? 0 : Math.max(shown.length - OVERLAP, 0);
     const edge = index > 0 || hasEarlier ? shown[index] : undefined;
     const limit = this.options.size * GROWTH;
-    const fresh = await this.read(connection, '>=', edge, limit + 1);
+    // Of more than the page holds, one query then gives the end that stays.
+    const fresh = await this.read(connection, '>=', edge, limit + 1, mayDrop);
     const kept = edge ? this.firstAtPlaceOf(shown, edge) : 0;
     const messages = [...shown.slice(0, kept), ...fresh];
     if (messages.length <= limit) return (this.page = { ...this.page, messages });
     if (!mayDrop) return (this.page = { ...this.page, messages, hasLater: true });
-    if (fresh.length > limit) return this.go(connection, 'newest');
     const newest = messages.slice(this.firstAtPlaceOf(messages, messages.at(-this.options.size)!));
     return (this.page = { messages: newest, hasEarlier: true, hasLater: false });
   }
@@ -92,6 +92,7 @@ export class LogPager {
     side: '<' | '>' | '>=',
     edge: LogMessage | undefined,
     limit: number,
+    fromNewest: boolean,
   ): Promise<LogMessage[]> {
     const [order, bound, parameter] = this.byTime
       ? ['message_time', 'CAST(@edge AS datetimeoffset(7))', text]
@@ -104,11 +105,11 @@ export class LogPager {
       this.id,
       `SELECT TOP (${limit}) ${this.byTime ? 'WITH TIES' : ''} ${EVENT_COLUMNS}, ${message} AS message
        FROM ${this.log.source} AND ${order} ${edge ? `${side} ${bound}` : 'IS NOT NULL'}
-       ORDER BY ${order} ${side === '<' ? 'DESC' : 'ASC'}`,
+       ORDER BY ${order} ${fromNewest ? 'DESC' : 'ASC'}`,
       ...this.log.parameters,
       ...(edge ? [parameter('edge', this.placeOf(edge))] : []),
     );
-    if (side === '<') rows.reverse();
+    if (fromNewest) rows.reverse();
     let tie = 0;
     return rows.map((row, i) => {
       tie = row['time_text'] === rows[i - 1]?.['time_text'] ? tie + 1 : 0;

@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { compareWithLastGood } from '../../core/catalog/comparison';
 import { connectCatalog } from '../../core/catalog/connect';
 import { readDurations } from '../../core/catalog/durations';
@@ -239,6 +239,17 @@ describe('the log', () => {
     expect(all.length).toBeLessThan(12);
     while ((await pager.go(catalog, 'earlier')).messages[0]!.text !== all[0]) all.unshift(...texts());
     expect(all.toSorted()).toEqual((await logOf(id)).map(({ text }) => text).toSorted());
+
+    // However much is new, following costs one query.
+    await pager.go(catalog, 'newest');
+    await append(41, 60);
+    const execute = vi.fn<Connection['execute']>((sql, options) => catalog.execute(sql, options));
+    const page = await pager.follow({ ...catalog, execute }, { whole: false, mayDrop: true });
+    expect([execute.mock.calls.length, page.hasEarlier, page.hasLater]).toEqual([1, true, false]);
+    const newest = texts().toSorted();
+    expect(newest).toEqual(expect.arrayContaining(['m58', 'm59', 'm60']));
+    await pager.go(catalog, 'newest');
+    expect(newest).toEqual(texts().toSorted());
   });
 
   it('cuts a huge message on screen and saves it whole, keeping an older file when the save fails', async () => {
