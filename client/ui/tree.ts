@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { messageOf } from '../../core/errors';
 import { RemediableError, showError } from './errors';
+import { updateRows } from './update-rows';
 
 /** A row that fetches its own children. */
 export abstract class TreeNode extends vscode.TreeItem {
@@ -40,17 +41,23 @@ const FRESH_MILLISECONDS = 3000;
 
 /** A row, or the top of the tree. */
 type Parent = TreeNode | undefined;
+/** Its children, which are not read while they are out of sight. */
+type Reading = Promise<TreeNode[]> | undefined;
+/** A row to fetch again. VS Code then also fetches all that is open below it, and forgets what is folded. */
+type Change = [TreeNode, Reading];
 
 export class Tree implements vscode.TreeDataProvider<TreeNode>, vscode.Disposable {
   readonly view: vscode.TreeView<TreeNode>;
-  private readonly changed = new vscode.EventEmitter<Parent>();
+  private readonly changed = new vscode.EventEmitter<TreeNode[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   /** The failure last reported for each row, so that refreshing does not repeat the notification. */
   private readonly failures = new Map<string | undefined, string>();
   /** By id, for the rows that have ever been open. */
   private readonly isOpen = new Map<string | undefined, boolean>();
+  /** The children that VS Code holds for a row, which it keeps when the row is folded. */
+  private readonly drawn = new WeakMap<TreeNode, Promise<TreeNode[]>>();
   private readonly readAhead = new Map<Parent, Promise<TreeNode[]>>();
-  private readonly refreshing = new Map<Parent, { rows?: Promise<TreeNode[]>; again: boolean; done: Promise<void> }>();
+  private readonly refreshing = new Map<Parent, { rows: Reading; again: boolean; done: Promise<void> }>();
 
   constructor(
     viewId: string,
@@ -71,19 +78,16 @@ export class Tree implements vscode.TreeDataProvider<TreeNode>, vscode.Disposabl
 
   /**
    * From the moment that VS Code hears of a change until it has the new rows, the old ones take no click or command.
-   * So the rows in sight are read first. It asks for the others when they come back.
+   * Some releases also keep memory for every row that they are handed. So the rows in sight are read first, and of
+   * those below `node` it hears only what has changed. It asks for the others when they come back.
    */
   refresh(node?: TreeNode): void {
     const running = this.refreshing.get(node);
     if (running) return void (running.again = true);
-    const rows = this.showsChildren(node) ? this.read(node) : undefined;
-    const reading = rows?.then((children) => this.readBelow(children)).catch(() => undefined);
-    const done = Promise.race(node ? [reading] : [reading, sleep(PATIENCE_MILLISECONDS)]).then(() => {
+    const rows = this.readInSight(node);
+    const done = (node ? this.redrawChanges(node, rows) : this.redrawAll(rows)).then(() => {
       const { again } = this.refreshing.get(node)!;
       this.refreshing.delete(node);
-      if (rows) void this.keep(node, rows);
-      else this.readAhead.delete(node);
-      this.changed.fire(node);
       if (again) this.refresh(node);
       return this.refreshing.get(node)?.done;
     });
@@ -109,7 +113,9 @@ export class Tree implements vscode.TreeDataProvider<TreeNode>, vscode.Disposabl
   getChildren(node?: TreeNode): Promise<TreeNode[]> {
     // A row that starts expanded gives no event.
     if (node && !this.isOpen.has(node.id)) this.isOpen.set(node.id, true);
-    return this.readAhead.get(node) ?? this.refreshing.get(node)?.rows ?? this.read(node);
+    const rows = this.readAhead.get(node) ?? this.refreshing.get(node)?.rows ?? this.read(node);
+    if (node) this.drawn.set(node, rows);
+    return rows;
   }
 
   dispose(): void {
@@ -117,22 +123,58 @@ export class Tree implements vscode.TreeDataProvider<TreeNode>, vscode.Disposabl
     this.changed.dispose();
   }
 
-  private showsChildren(node: Parent): boolean {
-    return node
-      ? Boolean(node.collapsibleState && this.isOpen.get(node.id)) && this.isInSight(node)
+  private async redrawAll(rows: Reading): Promise<void> {
+    await Promise.race([this.readBelow(rows).catch(() => undefined), sleep(PATIENCE_MILLISECONDS)]);
+    this.keep(undefined, rows);
+    this.changed.fire(undefined);
+  }
+
+  private async redrawChanges(node: TreeNode, rows: Reading): Promise<void> {
+    const changes = await this.findChanges(node, rows);
+    for (const [row, children] of changes) {
+      this.forgetDrawn(row);
+      this.keep(row, children);
+    }
+    if (changes.length > 0) this.changed.fire(changes.map(([row]) => row));
+  }
+
+  private async findChanges(node: TreeNode, rows: Reading, isRestyled = false): Promise<Change[]> {
+    if (!rows) return isRestyled || this.drawn.has(node) || this.readAhead.has(node) ? [[node, undefined]] : [];
+    const fresh = await rows;
+    const drawn = isRestyled ? undefined : await this.drawn.get(node);
+    const restyled = drawn && updateRows(drawn, fresh);
+    if (!restyled) return this.readBelow(rows).then(() => [[node, rows]]);
+    const below = drawn.map((row) => this.findChanges(row, this.readInSight(row), restyled.has(row)));
+    return (await Promise.all(below)).flat();
+  }
+
+  /** All the way down, as VS Code goes on referring to a replaced row that was open, which would keep its children. */
+  private forgetDrawn(node: TreeNode): void {
+    void this.drawn.get(node)?.then((rows) => rows.forEach((row) => this.forgetDrawn(row)));
+    this.drawn.delete(node);
+  }
+
+  private readInSight(node: Parent): Reading {
+    const showsChildren = node
+      ? node.collapsibleState && this.isOpen.get(node.id) && this.isInSight(node)
       : this.view.visible;
+    return showsChildren ? this.read(node) : undefined;
   }
 
-  private async readBelow(rows: TreeNode[]): Promise<void> {
-    const open = rows.filter((row) => this.showsChildren(row));
-    await Promise.all(open.map(async (row) => this.readBelow(await this.keep(row, this.read(row)))));
+  private async readBelow(rows: Reading): Promise<void> {
+    const readings = ((await rows) ?? []).map((row) => {
+      const children = this.readInSight(row);
+      this.keep(row, children);
+      return this.readBelow(children);
+    });
+    await Promise.all(readings);
   }
 
-  private keep(node: Parent, rows: Promise<TreeNode[]>): Promise<TreeNode[]> {
+  private keep(node: Parent, rows: Reading): void {
+    if (!rows) return void this.readAhead.delete(node);
     this.readAhead.set(node, rows);
     const forget = (): unknown => this.readAhead.get(node) === rows && this.readAhead.delete(node);
     rows.then(() => sleep(FRESH_MILLISECONDS)).then(forget, forget);
-    return rows;
   }
 
   private async read(node: Parent): Promise<TreeNode[]> {
