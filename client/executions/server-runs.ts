@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { formatPackagePath, type PackagePath } from '../../core/catalog/browse';
 import { describeSlowness } from '../../core/catalog/durations';
 import type { Execution } from '../../core/catalog/execution';
+import { newestFirst } from '../../core/catalog/history';
 import { RecentRuns } from '../../core/catalog/recent-runs';
 import type { Id } from '../../core/catalog/sql';
 import { hasEnded, hasFailed, LIVE, STATUS_NAMES } from '../../core/catalog/status';
@@ -14,7 +15,6 @@ import type { Executions } from './executions';
 import { describeFilter, toHistoryFilter, type NamedFilter } from './history-filter';
 import { describeRun, statusIcon } from './status-icon';
 
-const { Expanded, None } = vscode.TreeItemCollapsibleState;
 /** Changes that come together are drawn together. */
 const REDRAW_MILLISECONDS = 50;
 
@@ -56,16 +56,10 @@ class ExecutionNode extends TreeNode implements ExecutionArgument {
   }
 }
 
+/** It can be opened even when empty. Were that to change, all of the server's rows would be drawn again. */
 class GroupNode extends TreeNode {
-  constructor(
-    parent: TreeNode,
-    label: string,
-    description: string,
-    rows: (group: TreeNode) => TreeNode[],
-    isEmpty = false,
-  ) {
-    // VS Code keeps a row as it was first given, open or not, for as long as its id stays.
-    super(parent, `${label} ${isEmpty}`, label, isEmpty ? None : Expanded);
+  constructor(parent: TreeNode, label: string, description: string, rows: (group: TreeNode) => TreeNode[]) {
+    super(parent, label, label, vscode.TreeItemCollapsibleState.Expanded);
     this.description = description;
     this.children = async () => rows(this);
   }
@@ -96,7 +90,7 @@ export class ServerRuns implements vscode.Disposable {
   }
 
   get packages(): PackagePath[] {
-    return [...this.runs.live, ...this.runs.history].map(({ path }) => path);
+    return [...this.runs.live, ...this.runs.justEnded, ...this.runs.history].map(({ path }) => path);
   }
 
   /** The server is polled only while its rows can be seen. */
@@ -122,7 +116,8 @@ export class ServerRuns implements vscode.Disposable {
     if (!this.isLoaded) await (this.loading ??= this.runs.load().finally(() => (this.loading = undefined)));
     this.isLoaded = true;
     this.setShown(this.isShown);
-    const { live, trouble } = this.runs;
+    const { live, justEnded, trouble } = this.runs;
+    const counts = [live.length || 'none', justEnded.length > 0 && `${justEnded.length} just ended`];
     const warning = trouble?.retrying ? 'Out of contact. Trying again.' : 'Out of date. Refresh to try again.';
     return [
       ...(trouble
@@ -131,9 +126,8 @@ export class ServerRuns implements vscode.Disposable {
       new GroupNode(
         parent,
         'Running now',
-        [live.length || 'none', this.filter.path?.package].filter(Boolean).join(' · '),
-        (group) => this.nodes(group, live),
-        live.length === 0,
+        [...counts, this.filter.path?.package].filter(Boolean).join(' · '),
+        (group) => this.nodes(group, [...this.runs.live, ...this.runs.justEnded].sort(newestFirst)),
       ),
       new GroupNode(parent, 'History', describeFilter(this.filter), (group) => this.historyRows(group)),
     ];

@@ -30,7 +30,7 @@ interface HistoryPage {
   next?: HistoryCursor;
 }
 
-const HISTORY_PAGE_SIZE = 50;
+export const HISTORY_PAGE_SIZE = 50;
 /** The most ids that a query reads through when it has no project to go by. */
 const ID_WINDOW = 20_000n;
 const WINDOWS_PER_PAGE = 5;

@@ -2,6 +2,7 @@ import type { Connection } from '../databases/connection';
 import { readUsualSeconds } from './durations';
 import { readExecution, type Execution } from './execution';
 import {
+  HISTORY_PAGE_SIZE,
   newestFirst,
   packageKey,
   readExtent,
@@ -20,22 +21,29 @@ const LOOK_MILLISECONDS = 3000;
 /** An execution can start well after later ones were created. */
 const TRAILING_IDS = 1000n;
 const MAX_CHANGES = 2000;
-/** Runs that end while the list is followed push older ones out, beyond this many. */
-const MAX_ADDED = 200;
+/** A run that ends joins the history at once, but a busy server's history changes only once in this time. */
+const GATHER_MILLISECONDS = 10_000;
 const DURATIONS_PER_QUERY = 250;
+
+const oldestFirst = (page: Execution[]): Map<Id, Execution> => new Map(page.toReversed().map((run) => [run.id, run]));
 
 /** What is running on a server, and the pages of its history that have been read. It polls only inside `follow`. */
 export class RecentRuns {
-  history: Execution[] = [];
   next: HistoryCursor | undefined;
   trouble: Trouble | undefined;
   readonly usualSeconds = new Map<Id, number | undefined>();
   private readonly running = new Map<Id, Execution>();
+  /** The history in the order of arrival, which is also that of leaving: a long run is old, but has only just ended. */
+  private listed = new Map<Id, Execution>();
+  /** Those of `listed` that wait to be shown there. */
+  private readonly arrivals = new Set<Id>();
+  private admittedAt = -Infinity;
+  private admission: NodeJS.Timeout | undefined;
   private readonly subscriptions = new Map<Id, () => void>();
   private isFollowed = false;
   private newest = 0n;
   private lastLook = 0;
-  private capacity = MAX_ADDED;
+  private capacity = HISTORY_PAGE_SIZE;
 
   /** `onChange` is given the execution, when the change is to its status. */
   constructor(
@@ -43,6 +51,7 @@ export class RecentRuns {
     private readonly poller: StatusPoller,
     private readonly filter: HistoryFilter,
     private readonly onChange: (execution?: Execution) => void,
+    private readonly gatherMilliseconds = GATHER_MILLISECONDS,
   ) {}
 
   /** Newest first. Of the filter, only the package applies. */
@@ -50,12 +59,23 @@ export class RecentRuns {
     return [...this.running.values()].filter((each) => this.isOfPackage(each)).sort(newestFirst);
   }
 
+  /** No longer live, and not yet in the history. */
+  get justEnded(): Execution[] {
+    return [...this.listed.values()].filter(({ id, status }) => this.arrivals.has(id) && hasEnded(status));
+  }
+
+  /** Newest first. */
+  get history(): Execution[] {
+    return [...this.listed.values()].filter(({ id }) => !this.arrivals.has(id)).sort(newestFirst);
+  }
+
   async load(): Promise<void> {
     const began = Date.now();
     const { upTo: newest } = await readExtent(this.connection);
     const live = await runningNow(this.connection);
     const page = await this.readPage(undefined);
-    [this.newest, this.lastLook, this.history, this.next] = [newest, began, page.executions, page.next];
+    [this.newest, this.lastLook, this.listed, this.next] = [newest, began, oldestFirst(page.executions), page.next];
+    this.arrivals.clear();
     for (const execution of live) this.note(execution);
     void this.addUsualSeconds([...live, ...page.executions]);
   }
@@ -63,12 +83,12 @@ export class RecentRuns {
   async loadMore(): Promise<void> {
     const cursor = this.next;
     if (!cursor) return;
+    // Room for this page, and for as many new runs before they push it out. Meanwhile the cursor stays where it is.
+    this.capacity = this.listed.size + 2 * HISTORY_PAGE_SIZE;
     const { executions, next } = await this.readPage(cursor);
     if (this.next !== cursor) return;
-    const known = new Set(this.history.map(({ id }) => id));
-    this.history.push(...executions.filter(({ id }) => !known.has(id)));
+    this.listed = new Map([...oldestFirst(executions.filter(({ id }) => !this.listed.has(id))), ...this.listed]);
     this.next = next;
-    this.capacity = this.history.length + MAX_ADDED;
     this.onChange();
     void this.addUsualSeconds(executions);
   }
@@ -97,7 +117,7 @@ export class RecentRuns {
 
   /** For one that is known to have begun, so that it need not wait for the next look, which also makes up for a failure. */
   async lookFor(id: Id): Promise<void> {
-    if (this.running.has(id) || this.history.some((each) => each.id === id)) return;
+    if (this.running.has(id) || this.listed.has(id)) return;
     const execution = await readExecution(this.connection, id).catch(() => undefined);
     if (execution && execution.status !== Status.created) this.note(execution);
   }
@@ -105,15 +125,15 @@ export class RecentRuns {
   /** Takes in an execution as it now is, however that was learned. */
   private note(execution: Execution): void {
     const { id, status } = execution;
-    const listed = this.history.find((each) => each.id === id);
+    const listed = this.listed.get(id);
     // A reply that was on its way while the run ended must not bring it back.
     if (listed && hasEnded(listed.status)) return;
     const before = this.running.get(id) ?? listed;
     if (hasEnded(status)) this.running.delete(id);
     else this.running.set(id, execution);
     if (!hasEnded(status)) this.subscribe(id);
-    if (listed) this.history.splice(this.history.indexOf(listed), 1);
-    if (listed ? this.hasStatus(execution) : this.belongsInHistory(execution)) this.insert(execution);
+    if (listed ? this.hasStatus(execution) : this.belongsInHistory(execution)) this.list(execution);
+    else this.listed.delete(id);
     if (before?.status !== status) this.onChange(execution);
   }
 
@@ -129,7 +149,9 @@ export class RecentRuns {
     this.lastLook = began;
     if (changes[0] && BigInt(changes[0].id) > this.newest) this.newest = BigInt(changes[0].id);
     for (const execution of changes) this.note(execution);
-    await this.addUsualSeconds([...this.running.values(), ...this.history]);
+    const kept = new Map([...this.running, ...this.listed]);
+    for (const id of this.usualSeconds.keys()) if (!kept.has(id)) this.usualSeconds.delete(id);
+    await this.addUsualSeconds([...kept.values()]);
   }
 
   private subscribe(id: Id): void {
@@ -163,12 +185,26 @@ export class RecentRuns {
     return isInPeriod && this.hasStatus(execution) && this.isOfPackage(execution);
   }
 
-  /** A long run may be older than the pages read so far. It is listed all the same, as it has only just left the top. */
-  private insert(execution: Execution): void {
-    this.history = [execution, ...this.history].sort(newestFirst);
-    const [dropped] = this.history.splice(this.capacity);
-    if (dropped && BigInt(dropped.id) > (this.next?.upTo ?? 0n))
-      this.next = { after: this.next?.after ?? 0n, upTo: BigInt(dropped.id) };
+  private list(execution: Execution): void {
+    if (!this.listed.has(execution.id)) {
+      this.arrivals.add(execution.id);
+      const wait = Math.max(0, this.admittedAt + this.gatherMilliseconds - performance.now());
+      this.admission ??= setTimeout(() => this.admit(), wait).unref();
+    }
+    this.listed.set(execution.id, execution);
+  }
+
+  /** New runs push others out, to the next page. None goes that has just come or is live, as it would come again. */
+  private admit(): void {
+    for (const id of this.listed.keys()) {
+      if (this.listed.size <= this.capacity) break;
+      if (this.arrivals.has(id) || this.running.has(id)) continue;
+      this.listed.delete(id);
+      if (BigInt(id) > (this.next?.upTo ?? 0n)) this.next = { after: this.next?.after ?? 0n, upTo: BigInt(id) };
+    }
+    this.arrivals.clear();
+    [this.admittedAt, this.admission] = [performance.now(), undefined];
+    this.onChange();
   }
 
   /** The lists are of use without their marks, so a failure only leaves these to the next look. */

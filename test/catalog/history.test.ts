@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { connectCatalog } from '../../core/catalog/connect';
 import { isFarSlower, readDurations, readUsualSeconds, usualSeconds } from '../../core/catalog/durations';
-import { readExecution } from '../../core/catalog/execution';
+import { readExecution, type Execution } from '../../core/catalog/execution';
 import { lastGoodRun, lastRuns, readHistory, runningNow, type HistoryFilter } from '../../core/catalog/history';
 import { readLog } from '../../core/catalog/log-pages';
 import { parsePeriod } from '../../core/catalog/period';
@@ -237,7 +237,7 @@ describe('following statuses', () => {
 
   it('moves a run from the running list to the history, and finds those that others start', async () => {
     const [first] = await heldRuns(1);
-    const runs = new RecentRuns(catalog, new StatusPoller(catalog, 10), { statuses: [Status.failed] }, () => {});
+    const runs = new RecentRuns(catalog, new StatusPoller(catalog, 10), { statuses: [Status.failed] }, () => {}, 0);
     await runs.load();
     expect([runs.live.map(({ id }) => id), runs.history.length]).toEqual([[first], 50]);
     const [second] = await heldRuns(1);
@@ -248,10 +248,31 @@ describe('following statuses', () => {
     await expect.poll(() => runs.live.map(({ id }) => id)).toEqual([second, first]);
     await context.sandbox.setExecutionStatus(first!, Status.failed);
     await context.sandbox.setExecutionStatus(second!, Status.succeeded);
-    await expect.poll(() => runs.live).toEqual([]);
+    await expect.poll(() => [runs.live, runs.justEnded]).toEqual([[], []]);
+    const failures = await idsWhere('status = 4');
+    expect(runs.history.map(({ id }) => id)).toEqual(failures.slice(0, 50));
     await runs.loadMore();
-    expect(runs.history.map(({ id }) => id)).toEqual((await idsWhere('status = 4')).slice(0, 102));
+    expect(runs.history.map(({ id }) => id)).toEqual(failures.slice(0, 100));
     expect(runs.history[0]!.id).toBe(failed);
+  });
+
+  it('keeps a long run that has just ended in the history, and holds back the next to end', async () => {
+    const [long, next] = await heldRuns(2);
+    await context.sandbox.fill({ executions: 60 });
+    const changes: unknown[] = [];
+    const onChange = (run?: Execution) => run && changes.push([run.id, run.status]);
+    const runs = new RecentRuns(catalog, new StatusPoller(catalog, 10), {}, onChange, 600_000);
+    await runs.load();
+    const following = new AbortController();
+    onTestFinished(() => following.abort());
+    await context.sandbox.setExecutionStatus(long!, Status.failed);
+    void runs.follow(following.signal);
+    await expect.poll(() => runs.history.at(-1)?.id).toBe(long);
+    const { history } = runs;
+    await context.sandbox.setExecutionStatus(next!, Status.canceled);
+    await expect.poll(() => changes).toContainEqual([next, Status.canceled]);
+    expect(runs.justEnded).toContainEqual(expect.objectContaining({ id: next, status: Status.canceled }));
+    expect([runs.live, runs.history]).toEqual([[], history]);
   });
 
   it('reads a log that is longer than a page, each message once', async () => {

@@ -1,5 +1,6 @@
 /** Someone on call: finds last night's failure, sees its cause, and follows a run over a reload of the window. */
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { Status } from '../../core/catalog/status';
 import { startSandbox, type Sandbox } from '../../sandbox';
 import { Client, set } from '../sandbox/ssisdb-support';
 import { hasVsCode, launch } from './support/launch';
@@ -107,12 +108,31 @@ describe.skipIf(!hasVsCode)('executions', () => {
       .toBe(0);
     await code.command('ETL Ops: Clear History Filter');
     await row('Succeeded').waitFor();
-    await row('Running now').click();
     await code.pane('Executions').getByRole('tree').press('End');
     await row('Load older runs').click();
     const last = code.pane('Executions').locator('[aria-level="3"]').last();
     await expect.poll(() => last.getAttribute('aria-setsize')).toBe('101');
     await code.pane('Executions').getByRole('tree').press('Home');
+    await code.command('View: Close All Editors');
+  });
+
+  it('keeps a row current, also while it is folded away, and moves it to the history', async () => {
+    const id = await admin.create('LoadStaging1');
+    await sandbox.setExecutionStatus(id, Status.pending);
+    await row(new RegExp(`#${id} .*Pending`)).waitFor();
+    await sandbox.setExecutionStatus(id, Status.running);
+    await row(new RegExp(`#${id} .*Running`)).click();
+    const status = (await code.webview('monitor')).getByRole('status');
+    await row('Running now').locator('.monaco-tl-twistie').click();
+    await row(`#${id}`).waitFor({ state: 'detached' });
+    await sandbox.setExecutionStatus(id, Status.stopping);
+    await status.getByText('Stopping').waitFor();
+    await code.expand('Executions', 'Running now');
+    await row(new RegExp(`#${id} .*Stopping`)).waitFor();
+    await sandbox.setExecutionStatus(id, Status.canceled);
+    await row(new RegExp(`Canceled.*#${id}$`)).waitFor();
+    await row(/^Running now\s*none$/).waitFor();
+    await row(new RegExp(`Canceled.*#${id}$`)).waitFor();
     await code.command('View: Close All Editors');
   });
 
