@@ -2,7 +2,7 @@
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { onFirstUse, pages, programs } from './bundles.json';
+import { cached, onFirstUse, pages, programs } from './bundles.json';
 import { buildJdbcHelper } from './jdbc-helper';
 import { writeNotices } from './notices';
 import { dist as outdir, root } from './tools/paths';
@@ -20,14 +20,17 @@ const loadOnFirstUse: Plugin = {
   },
 };
 
-/** Each `import * as vscode` would copy the whole API as its file loads. Through this module, a bundle copies it once. */
-const importVscodeOnce: Plugin = {
-  name: 'import-vscode-once',
+/** Each import of these would copy their whole API as its file loads. Through a module, a bundle copies it once. */
+const importOnce: Plugin = {
+  name: 'import-once',
   setup(bundler) {
-    bundler.onResolve({ filter: /^vscode$/, namespace: 'file' }, ({ kind }) =>
-      kind === 'import-statement' ? { path: 'api', namespace: 'vscode' } : undefined,
+    bundler.onResolve({ filter: /^(vscode|node:path)$/, namespace: 'file' }, ({ kind, path: name }) =>
+      kind === 'import-statement' ? { path: name, namespace: 'once' } : undefined,
     );
-    bundler.onLoad({ filter: /^api$/, namespace: 'vscode' }, () => ({ contents: "export * from 'vscode'" }));
+    bundler.onLoad({ filter: /^vscode$/, namespace: 'once' }, () => ({ contents: "export * from 'vscode'" }));
+    bundler.onLoad({ filter: /^node:path$/, namespace: 'once' }, () => ({
+      contents: `const path = require('node:path'); export default path; export const { ${Object.keys(path).join()} } = path`,
+    }));
   },
 };
 
@@ -40,7 +43,7 @@ const forNode: BuildOptions = {
   target: 'node20',
   external: ['vscode', '@duckdb/node-bindings', 'koffi'],
   supported: { 'dynamic-import': false },
-  plugins: [loadOnFirstUse, importVscodeOnce],
+  plugins: [loadOnFirstUse, importOnce],
   metafile: true,
   logLevel: 'warning',
 };
@@ -60,14 +63,14 @@ const forBrowser: BuildOptions = {
   bundle: true,
   minify: true,
   target: 'chrome120',
-  loader: { '.ttf': 'file' },
-  assetNames: 'webview/[name]',
+  loader: { '.ttf': 'dataurl' },
   metafile: true,
   logLevel: 'warning',
 };
 
 Promise.all([
   build({ ...forNode, entryPoints: wanted({ ...programs, ...onFirstUse }) }),
+  build({ ...forNode, entryPoints: wanted(cached), banner: { js: '(function(require){' }, footer: { js: '})' } }),
   build({ ...forBrowser, entryPoints: wanted(pages) }),
 ]).then(
   (results) => {

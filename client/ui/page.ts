@@ -1,19 +1,25 @@
 import { randomBytes } from 'node:crypto';
-import * as vscode from 'vscode';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import type * as vscode from 'vscode';
 
-/** Loads one of the pages in client/webview. Pages build their content from messages, so no data is ever parsed as HTML. */
+/**
+ * Loads one of the pages in client/webview. Pages build their content from messages, so no data is ever parsed as HTML.
+ * A page fetches nothing: files come through a service worker, which VS Code 1.100 replaces whenever another webview
+ * opens, and a page whose script is lost that way stays blank.
+ */
 export function loadPage(webview: vscode.Webview, name: string): void {
-  const folder = vscode.Uri.joinPath(vscode.Uri.file(__dirname), 'webview');
-  const url = (file: string): string => webview.asWebviewUri(vscode.Uri.joinPath(folder, file)).toString();
+  const read = (extension: string): string => readFileSync(path.join(__dirname, 'webview', name + extension), 'utf8');
   const nonce = randomBytes(16).toString('hex');
-  webview.options = { enableScripts: true, localResourceRoots: [folder] };
+  webview.options = { enableScripts: true, localResourceRoots: [] };
   webview.html = `<!DOCTYPE html>
 <html lang="en">
   <head>
     <meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource} 'nonce-${nonce}'; font-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
-    <link rel="stylesheet" href="${url(`${name}.css`)}">
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'nonce-${nonce}'; font-src data:; script-src 'nonce-${nonce}'">
+    <style nonce="${nonce}">${read('.css')}</style>
+    <script nonce="${nonce}" type="module">${read('.js')}</script>
   </head>
-  <body><script nonce="${nonce}" src="${url(`${name}.js`)}"></script></body>
+  <body data-page="${name}"></body>
 </html>`;
 }

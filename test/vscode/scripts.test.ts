@@ -106,6 +106,14 @@ describe.skipIf(!hasVsCode)('scripts', () => {
     await outcome('failed');
   });
 
+  it('fetches no file for its page, not even the font of the icons', async () => {
+    const loaded = await page.evaluate(async () => ({
+      fonts: (await document.fonts.load('16px codicon')).length,
+      fetched: performance.getEntriesByType('resource').map(({ name }) => name),
+    }));
+    expect(loaded).toEqual({ fonts: 1, fetched: [] });
+  });
+
   it('cancels an endless loop', async () => {
     await run("WHILE 1 = 1 LOOP PRINT 'again'; END LOOP;");
     await page.getByText('earlier messages are not shown').waitFor();

@@ -8,7 +8,7 @@ import { tell, type Ask } from './extension';
 import { RowCache } from './row-cache';
 import { tool } from './tool';
 
-const NONCE = (document.currentScript as HTMLScriptElement).nonce;
+const NONCE = document.querySelector<HTMLScriptElement>('script[nonce]')!.nonce;
 const TYPING_PAUSE_MILLISECONDS = 200;
 
 /** One result set in a grid that holds only the rows near the screen. */
