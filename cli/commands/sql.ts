@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import path from 'node:path';
 import { messageOf } from '../../core/errors';
 import { readTextFile } from '../../core/files/text';
+import { printable } from '../../core/printable';
 import type { ScriptEvent } from '../../core/run/session';
 import { connectionOption, settingsFrom, type ConnectionOptions } from '../connection';
 import { Exit, UsageError } from '../exit';
@@ -78,6 +79,6 @@ function report(event: ScriptEvent): Promise<void> | void {
     case 'message':
       return print([event.text]);
     case 'error':
-      return console.error(`${event.file ? `${event.file}:${event.line}` : 'etlops'}: ${event.text}`);
+      return console.error(printable(`${event.file ? `${event.file}:${event.line}` : 'etlops'}: ${event.text}`));
   }
 }

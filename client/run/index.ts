@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Servers } from '../connections/servers';
 import type { Executions } from '../executions/executions';
 import { registerCommands } from '../ui/commands';
+import { withoutIcons } from '../ui/errors';
 import { savedConfigurations } from './configurations';
 import type { RunTask } from './task';
 
@@ -28,7 +29,7 @@ export function registerRun(context: vscode.ExtensionContext, servers: Servers, 
       provideTasks: () =>
         savedConfigurations().map(({ name, connection, package: path }) =>
           Object.assign(taskFor({ type: TASK_TYPE, configuration: name }, undefined), {
-            detail: `${path} on ${connection}`,
+            detail: withoutIcons(`${path} on ${connection}`),
           }),
         ),
       resolveTask: (task) => taskFor(task.definition, task.scope),

@@ -28,10 +28,12 @@ export function plain(text: string): string {
 
 /**
  * Quick picks, prompts and status items also turn `$(name)` into an icon. Only that exact form may be escaped:
- * before `$(a_b)`, the backslash would show.
+ * before `$(a_b)`, the backslash would show. Their hovers also take `[text]: address` for a link.
  */
 export function withoutIcons(text: string): string {
-  return plain(text).replace(/\$\([a-z\d-]+(~[a-z]+)?\)/gi, '\\$&');
+  return plain(text)
+    .replaceAll(']:', ']\u200b:')
+    .replace(/\$\([a-z\d-]+(~[a-z]+)?\)/gi, '\\$&');
 }
 
 export function showError(error: unknown): void {

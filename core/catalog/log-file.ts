@@ -17,7 +17,10 @@ export async function writeLog(
   let count = 0;
   async function* pages(): AsyncGenerator<string> {
     for await (const messages of readLog(connection, id, filter)) {
-      yield messages.map((message) => formatMessage(message) + EOL).join('');
+      yield messages
+        .map((message) => `${formatMessage(message)}\n`)
+        .join('')
+        .replaceAll('\n', EOL);
       onProgress((count += messages.length));
     }
   }

@@ -1,5 +1,6 @@
 import type { Row } from '../databases/query';
 import { masked } from '../packages/masking';
+import { printable } from '../printable';
 import { optionalText, timeAsText } from './sql';
 
 export type Severity = 'error' | 'warning' | 'information';
@@ -62,9 +63,10 @@ export function originOf({ taskPath, source }: LogMessage): string {
   return taskPath ?? source ?? 'the catalog';
 }
 
-/** A line of a printed or saved log. */
+/** An entry of a printed or saved log. Its later lines are indented, so that none can pass for another entry. */
 export function formatMessage({ time, severity, text }: LogMessage): string {
-  return `${time.slice(0, 19)}  ${severity === 'information' ? '' : `${severity.toUpperCase()}  `}${text}`;
+  const label = severity === 'information' ? '' : `${severity.toUpperCase()}  `;
+  return `${time.slice(0, 19)}  ${label}${printable(text).replaceAll('\n', '\n    ')}`;
 }
 
 /** A task's name cannot hold brackets, so digits in brackets are always the round of a loop. */

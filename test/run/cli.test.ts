@@ -24,6 +24,20 @@ describe('etlops sql', () => {
     });
   });
 
+  it('gives a pipe the exact text, and a terminal no escape', async () => {
+    const script = "PRINT 'a\x1b[2J'; THROW 50000, 'b\x1b[2J', 1";
+    const file = path.join(folderWith({ 'job.sql': script }), 'job.sql');
+    const [piped, shown] = await Promise.all([
+      sql(script),
+      etlops(['sql', '-f', file], {
+        ETLOPS_CONNECTION: sandbox.connectionString,
+        NODE_OPTIONS: '--import=data:text/javascript,process.stdout.isTTY=true',
+      }),
+    ]);
+    expect([piped.stdout, shown.stdout]).toEqual(['a\x1b[2J\n', 'a\ufffd[2J\n']);
+    expect(shown.stderr).toContain('b\ufffd[2J');
+  });
+
   it('exits 1 at a failed batch, naming its line', async () => {
     const { status, stdout, stderr } = await sql("\nSELECT * FROM missing\nGO\nPRINT 'later'");
     expect([status, stdout]).toEqual([1, '']);

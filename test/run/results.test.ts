@@ -81,6 +81,12 @@ describe('the store', () => {
     expect([from, messages.length, messages.at(-1)!.text]).toEqual([3000, 2000, 'm4999']);
     expect([...store.messageText()].join('').split('\n')).toHaveLength(5001);
   });
+
+  it('saves no terminal escape among the messages', () => {
+    const store = storeWith([], []);
+    store.add({ kind: 'message', text: 'a\x1b[2J\tb\r\nc' });
+    expect([...store.messageText()].join('')).toBe('a\ufffd[2J\tb\nc\n');
+  });
 });
 
 describe('sorting', () => {

@@ -1,4 +1,6 @@
 /** The run form, reruns, Agent jobs and tasks, on a sandbox that counts as production. */
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { readPastRun } from '../../core/catalog/past-run';
 import { callCatalog } from '../../core/catalog/procedures';
@@ -11,6 +13,7 @@ import { pressRun, runForm } from './support/run-form';
 import type { Workbench } from './support/workbench';
 
 const SECRET = 'planted-secret';
+const MARKED_UP = { name: 'Marked up', package: '$(bug)/[here]/p.dtsx', connection: 'x\n\n[here]: /elsewhere' };
 
 describe.skipIf(!hasVsCode)('running packages', () => {
   let sandbox: Awaited<ReturnType<typeof startSandbox>>;
@@ -25,7 +28,7 @@ describe.skipIf(!hasVsCode)('running packages', () => {
     const connection = { name: 'Live', server, signIn: 'sqlLogin', user: sandbox.user, trustServerCertificate: true };
     code = await launch({
       settings: { 'etlops.connections': [connection], 'terminal.integrated.gpuAcceleration': 'off' },
-      files: { '.vscode/settings.json': '{}' },
+      files: { '.vscode/settings.json': JSON.stringify({ 'etlops.runConfigurations': [MARKED_UP] }) },
     });
   });
   afterEach(({ task }) => (task.result?.state === 'fail' ? code.screenshot(`failed-${task.name}`) : undefined));
@@ -162,6 +165,17 @@ describe.skipIf(!hasVsCode)('running packages', () => {
     expect([history.length, started.length]).toEqual([1, 1]);
   });
 
+  it("keeps a task's package as text in the list of tasks, and in its hover", async () => {
+    await code.command('Tasks: Run Task');
+    await code.pick('etlops');
+    const detail = code.quickPickRow(MARKED_UP.name).getByText(MARKED_UP.package);
+    await detail.hover();
+    const hover = code.page.locator('.monaco-hover', { hasText: MARKED_UP.package });
+    expect(await hover.textContent()).toContain('/elsewhere');
+    await code.page.mouse.move(0, 0);
+    await code.page.keyboard.press('Escape');
+  });
+
   it('runs a saved configuration as a task, which fails when the package does not succeed', async () => {
     await sandbox.setRunSpeed(1);
     const before = (await startedIds()).length;
@@ -178,6 +192,23 @@ describe.skipIf(!hasVsCode)('running packages', () => {
       parameters: given.parameters,
       overrides: given.overrides,
     });
+  });
+
+  it('saves a log in which names and messages stay text', async () => {
+    const id = (await startedIds())[0]!;
+    await query(catalog, `UPDATE internal.operations SET package_name = N'../a:<b>.dtsx' WHERE operation_id = ${id}`);
+    await sandbox.appendMessage(id, { text: 'odd\x1b[2J\r\n2020-01-01 00:00:00  ERROR  forged\rover' });
+    await code.command('View: Close All Editors');
+    await code.clearNotifications();
+    await code.command('ETL Ops: Show Execution...');
+    await code.pick('../a:<b>.dtsx');
+    await code.page.locator('.tab.active', { hasText: `#${id}` }).waitFor();
+    await pressInMonitor('Save Log...');
+    await code.quickInput.getByRole('button', { name: 'OK' }).click();
+    await code.notification(/Saved \d+ messages/).waitFor();
+    expect(readFileSync(path.join(code.workspace, `.._a__b_-${id}.log`), 'utf8')).toContain(
+      '  odd\ufffd[2J\n    2020-01-01 00:00:00  ERROR  forged\n    over\n',
+    );
   });
 
   it('leaves the secret in no file', async () => {

@@ -8,6 +8,7 @@ import { StatusPoller } from '../../../core/catalog/status-poller';
 import type { Connection } from '../../../core/databases/connection';
 import type { SqlServerSettings } from '../../../core/databases/sqlserver/settings';
 import { messageOf } from '../../../core/errors';
+import { printable } from '../../../core/printable';
 import { readTextFile } from '../../../core/files/text';
 import { isUrl } from '../../../core/queue/database';
 import { MAX_PARALLEL, type Drain, type DrainEvent, type DrainMode } from '../../../core/queue/drain/drain';
@@ -181,7 +182,7 @@ function report(event: DrainEvent, quiet = false): Promise<void> | void {
   const { lines, isError } = describeEvent(event);
   if (isError) {
     void flush();
-    return console.error(lines.join('\n'));
+    return console.error(printable(lines.join('\n')));
   }
   if (event.kind === 'output') return flush(lines);
   if (!quiet && unprinted.push(lines.join('\n')) === 1) setImmediate(() => void flush());

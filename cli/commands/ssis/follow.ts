@@ -36,7 +36,7 @@ const GIVE_UP_SECONDS = 60;
 export function printMessages(messages: LogMessage[], json: boolean | undefined): Promise<void> {
   const asJson = ({ time, severity, source, taskPath, packageName, text }: LogMessage): string =>
     toJson({ time: isoTime(time), severity, source, taskPath, package: packageName, text });
-  return print(messages.map((message) => (json ? asJson(message) : printable(formatMessage(message)))));
+  return print(messages.map((message) => (json ? asJson(message) : formatMessage(message))));
 }
 
 /** Every key is always there, as null when it has no value. */

@@ -1,4 +1,5 @@
 import type { Cell } from '../../databases/connection';
+import { printable } from '../../printable';
 import type { ScriptEvent } from '../session';
 import {
   asWritten,
@@ -86,7 +87,7 @@ export class ResultStore {
   }
 
   *messageText(): Generator<string> {
-    for (const chunk of this.readMessages(0)) yield chunk.map(({ text }) => `${text}\n`).join('');
+    for (const chunk of this.readMessages(0)) yield chunk.map(({ text }) => `${printable(text)}\n`).join('');
   }
 
   close(): void {
