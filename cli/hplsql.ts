@@ -1,14 +1,13 @@
 #!/usr/bin/env node
 /**
  * Starts the bundle of hplsql-main.ts from V8's compiled form of it, which the first run leaves beside it.
- * Compiling takes longer than most scripts do, and Node 20 has no cache of its own.
+ * Compiling takes longer than most scripts do, and Node 20 has no cache of its own. The bundle is one function of `require`.
  */
 import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
 import { Script } from 'node:vm';
 
-const bundle = path.join(__dirname, 'hplsql-main.js');
-const cache = path.join(__dirname, 'hplsql-main.cache');
+const bundle = `${__dirname}/hplsql-main.js`;
+const cache = `${__dirname}/hplsql-main.cache`;
 
 // V8 checks its own version and the length of the source, but not its text. It copies a cache that is not aligned.
 const stamp = Buffer.from(`${statSync(bundle).mtimeMs}`.padEnd(32));
@@ -22,8 +21,7 @@ function cached(): Buffer | undefined {
   }
 }
 
-const source = `(function(require){${readFileSync(bundle, 'utf8')}\n})`;
-const script = new Script(source, { filename: bundle, cachedData: cached() });
+const script = new Script(readFileSync(bundle).toString(), { filename: bundle, cachedData: cached() });
 
 if (script.cachedDataRejected !== false) {
   process.once('exit', () => {

@@ -100,7 +100,7 @@ test('the compiled form of the program is not used once the program has changed'
   const folder = folderWith({ 'hplsql.js': readFileSync(path.join(dist, 'hplsql.js')) });
   const start = () => spawnSync(process.execPath, [path.join(folder, 'hplsql.js')], { encoding: 'utf8' }).stdout;
   for (const version of [1, 2]) {
-    writeFileSync(path.join(folder, 'hplsql-main.js'), `console.log('${version}')`);
+    writeFileSync(path.join(folder, 'hplsql-main.js'), `(() => console.log('${version}'))`);
     expect([start(), start()]).toEqual([`${version}\n`, `${version}\n`]);
     expect(readdirSync(folder)).toContain('hplsql-main.cache');
   }

@@ -5,17 +5,15 @@ import { text, type Value } from '../values/value';
 import type { Runtime } from './runtime';
 
 /** Runs a program without a shell, passes its output on, and returns its exit status. */
-export async function runProgram(runtime: Runtime, program: string, args: string[]): Promise<number> {
-  const programs = await import('../../process/program');
-  const status = await programs
-    .runProgram([program, ...args], {
-      cwd: runtime.options.workingDirectory,
-      signal: runtime.signal,
-      onLine: (line, stream) => (stream === 'stdout' ? runtime.print(line) : runtime.notice(line)),
-    })
-    .catch((error: unknown) => {
-      throw new Fault(messageOf(error));
-    });
+export async function runForScript(runtime: Runtime, program: string, args: string[]): Promise<number> {
+  const { runProgram } = await import('../../process/program');
+  const status = await runProgram([program, ...args], {
+    cwd: runtime.options.workingDirectory,
+    signal: runtime.signal,
+    onLine: (line, stream) => (stream === 'stdout' ? runtime.print(line) : runtime.notice(line)),
+  }).catch((error: unknown) => {
+    throw new Fault(messageOf(error));
+  });
   runtime.signal?.throwIfAborted();
   return status ?? 1;
 }
@@ -32,7 +30,7 @@ export async function host(runtime: Runtime, command: Value, line: number): Prom
   runtime.hostCode.value = 1;
   const [program, ...args] = wordsOf(toText(command) ?? '');
   if (!program) throw new Fault('HOST was given no command.');
-  runtime.hostCode.value = await runProgram(runtime, program, args);
+  runtime.hostCode.value = await runForScript(runtime, program, args);
   runtime.trace(line, `HOST Process exit code: ${runtime.hostCode.value}`);
 }
 
@@ -41,7 +39,7 @@ export async function hive(runtime: Runtime, values: Value[], line: number): Pro
   runtime.trace(line, `HIVE Parameters: ${['hive', ...args].join(' ')}`);
   if (runtime.offline) return;
   await runtime.databases.askForCommand('hive', ['HIVE', ...args].join(' '));
-  const status = await runProgram(runtime, 'hive', args);
+  const status = await runForScript(runtime, 'hive', args);
   runtime.hostCode.value = status;
   runtime.trace(line, `HIVE Process exit code: ${status}`);
   if (status !== 0) throw new Fault(`hive ended with status ${status}.`);

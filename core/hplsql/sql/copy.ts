@@ -4,7 +4,7 @@ import type { Cell, DatabaseKind } from '../../databases/connection';
 import { replaceFile } from '../../files/replace';
 import { localPath } from '../builtins/files';
 import { Fault } from '../errors';
-import { runProgram } from '../runtime/processes';
+import { runForScript } from '../runtime/processes';
 import type { Runtime } from '../runtime/runtime';
 import { toCount } from '../values/types';
 import { text, type Value } from '../values/value';
@@ -69,7 +69,7 @@ async function writeRows(
 }
 
 async function hdfs(runtime: Runtime, args: string[]): Promise<void> {
-  const status = await runProgram(runtime, 'hdfs', ['dfs', ...args]);
+  const status = await runForScript(runtime, 'hdfs', ['dfs', ...args]);
   if (status !== 0) throw new Fault(`hdfs dfs ${args.join(' ')} ended with status ${status}.`);
 }
 
