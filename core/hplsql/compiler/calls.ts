@@ -1,8 +1,6 @@
 import type { Argument, Call, Expression, ExpressionStatement, Identifier, Span } from '../../syntax/ast';
 import { keyOf, keyOfPath } from '../names';
-import { CallSite, type Targets } from '../runtime/call-site';
-import type { Eventually } from '../runtime/tasks';
-import type { Value } from '../values/value';
+import { CallSite } from '../runtime/call-site';
 import { Row } from '../values/composite';
 import { fieldTarget, type Target, type Variable } from '../runtime/variables';
 import { builtInCall, findBuiltIn } from './built-ins';
@@ -42,8 +40,15 @@ function outTarget(c: Compiler, node: Expression): Code | undefined {
   return field ? c.js`${fieldOrMember}(${callSite(c, node, node.parts, [])},${variable},${keyOf(field)})` : variable;
 }
 
-function lookUp(values: Value[], targets: Targets, site: CallSite, head: Variable): Eventually<Value> {
-  return site.call(head, values, targets);
+/** Calls the routine's own code once the site has settled on it. V8 inlines it only if that call goes nowhere else. */
+function hotCall(c: Compiler, site: CallSite, head: Code, values: readonly Code[], targets: Code | undefined): Code {
+  const { js } = c;
+  const held = values.map(() => c.temporary());
+  const holding = joined(values.map((value, index) => js`${held[index]}=${value},`));
+  const all = js`[${joined(held, ',')}]`;
+  return js`(${holding}${site}.settledAt===${c.runtime.library}.version
+    ?${site}.body(${all},${targets && js`${site}.needsTargets?${targets}:undefined`},${site})
+    :${site}.call(${head},${all},${targets}))`;
 }
 
 export function call(c: Compiler, node: Span, name: readonly Identifier[], args: readonly Argument[]): Code {
@@ -59,10 +64,7 @@ export function call(c: Compiler, node: Span, name: readonly Identifier[], args:
     );
   const site = callSite(c, node, name, args);
   const head = c.variable(keyOf(name[0] as Identifier));
-  const values = joined(
-    args.map(({ value }) => (value.kind === 'default' ? js`undefined` : expression(c, value))),
-    ',',
-  );
+  const values = args.map(({ value }) => (value.kind === 'default' ? js`undefined` : expression(c, value)));
   const outs = args.map(({ value }) => outTarget(c, value));
   const targets = outs.some(Boolean)
     ? js`[${joined(
@@ -70,12 +72,10 @@ export function call(c: Compiler, node: Span, name: readonly Identifier[], args:
         ',',
       )}]`
     : undefined;
-  const { library } = c.runtime;
   const code = c.settle(
     c.isHot && name.length === 1
-      ? js`(${site}.settledAt===${library}.version?${site}.body:${lookUp})([${values}],
-          ${targets && js`${site}.withoutTargetsAt===${library}.version?undefined:${targets}`},${site},${head})`
-      : js`${site}.call(${head},[${values}],${targets})`,
+      ? hotCall(c, site, head, values, targets)
+      : js`${site}.call(${head},[${joined(values, ',')}],${targets})`,
   );
   return c.runtime.tracing ? js`(${c.wait(js`${site}.announce()`)},${code})` : code;
 }

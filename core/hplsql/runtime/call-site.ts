@@ -28,8 +28,8 @@ export class CallSite {
   /** Hot code calls `body` itself for as long as the library is at this version. */
   settledAt = -1;
   body: RoutineBody | undefined = undefined;
-  /** The same, where the routine has no OUT parameter and so needs no targets. */
-  withoutTargetsAt = -1;
+  /** Whether that routine has an OUT parameter. */
+  needsTargets = true;
   private routine: Routine | undefined;
   /** For each parameter, the argument that fills it; absent when they simply line up. */
   private order: number[] | undefined;
@@ -59,10 +59,10 @@ export class CallSite {
     if (routine === undefined) return this.read(head, values);
     const body = routine.body(this.runtime);
     if (order === undefined) {
-      if (routine.isHot && this.ownerKey === undefined) {
+      if (routine.isHot && this.settledAt !== this.version && this.ownerKey === undefined) {
         this.body = body;
         this.settledAt = this.version;
-        if (routine.node.parameters.every(({ direction }) => direction === 'IN')) this.withoutTargetsAt = this.version;
+        this.needsTargets = routine.node.parameters.some(({ direction }) => direction !== 'IN');
       }
       return body(values, targets, this);
     }
