@@ -3,7 +3,7 @@
  * The sandbox runs in a process of its own. Its times say nothing of a real server's. Linux only.
  */
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -18,6 +18,7 @@ import { startEtlops } from '../test/support/programs';
 import { launch } from '../test/vscode/support/launch';
 import { profileFor } from '../test/vscode/support/profile';
 import type { Workbench } from '../test/vscode/support/workbench';
+import { writeExtension } from './support/extension';
 
 const SIZE = { packages: 5000, executions: 100_000, messages: 1_000_000 };
 const LIVE_RUNS = 200;
@@ -32,17 +33,10 @@ const batches: string[] = [];
 
 /** An extension beside ours, which tells the id of the extension host's process. */
 function pidTeller(): string {
-  const manifest = { name: 'pid', publisher: 'bench', version: '1.0.0', engines: { vscode: '^1.100.0' } };
-  const folder = mkdtempSync(path.join(scratch, 'pid-'));
-  writeFileSync(
-    path.join(folder, 'package.json'),
-    JSON.stringify({ ...manifest, main: 'main.js', activationEvents: ['*'] }),
-  );
-  writeFileSync(
-    path.join(folder, 'main.js'),
+  return writeExtension(
+    path.join(scratch, 'teller'),
     `exports.activate = () => require('fs').writeFileSync(${JSON.stringify(path.join(scratch, 'pid'))}, '' + process.pid);`,
   );
-  return folder;
 }
 
 /** Of a process and its children together: now, and the most that each has held. */

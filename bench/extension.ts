@@ -1,6 +1,6 @@
 /** Activation beside an empty language-client extension, queries for each tree node, and the delay of a status on screen. */
 import { buildSync } from 'esbuild';
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -11,6 +11,7 @@ import { stageExtension } from '../scripts/tools/vsix';
 import { launch } from '../test/vscode/support/launch';
 import { profileFor } from '../test/vscode/support/profile';
 import { pressRun } from '../test/vscode/support/run-form';
+import { writeExtension } from './support/extension';
 
 const ACTIVATIONS = 15;
 const STATUS_CHANGES = 20;
@@ -18,7 +19,8 @@ const scratch = mkdtempSync(path.join(tmpdir(), 'etlops-bench-'));
 
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1]!;
 
-function emptyExtension(folder: string): void {
+/** This and `ourExtension` fill `folder`, and give its manifest. */
+function emptyExtension(folder: string): object {
   const sources = {
     'dist/extension.js': `import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
       export function activate(context) {
@@ -37,32 +39,27 @@ function emptyExtension(folder: string): void {
       external: ['vscode'],
     });
   }
-  const manifest = {
-    name: 'empty',
-    publisher: 'bench',
-    version: '1.0.0',
-    engines: { vscode: '^1.100.0' },
-    activationEvents: ['onLanguage:sql'],
-  };
-  writeFileSync(path.join(folder, 'package.json'), JSON.stringify(manifest));
+  return { activationEvents: ['onLanguage:sql'] };
+}
+
+function ourExtension(folder: string): object {
+  stageExtension(folder);
+  return JSON.parse(readFileSync(path.join(folder, 'package.json'), 'utf8'));
 }
 
 /** VS Code's own figure stops when `activate` returns. This one also counts the modules that it goes on to load at once. */
-function timed(name: string, create: (folder: string) => void): string {
+function timed(name: string, create: (folder: string) => object): string {
   const folder = path.join(scratch, name);
-  create(folder);
-  const manifest = path.join(folder, 'package.json');
-  writeFileSync(manifest, JSON.stringify({ ...JSON.parse(readFileSync(manifest, 'utf8')), main: './timed.js' }));
-  writeFileSync(
-    path.join(folder, 'timed.js'),
+  return writeExtension(
+    folder,
     `exports.activate = async (context) => {
       const began = performance.now();
       await require('./dist/extension.js').activate(context);
       for (let turn = 0; turn < 20; turn++) await null;
       require('fs').appendFileSync(${JSON.stringify(`${folder}.log`)}, performance.now() - began + '\\n');
     };`,
+    create(folder),
   );
-  return folder;
 }
 
 async function activationTimes(folder: string): Promise<number[]> {
@@ -139,7 +136,7 @@ async function catalogFigures(): Promise<void> {
 }
 
 async function main(): Promise<void> {
-  const ours = median(await activationTimes(timed('etlops', stageExtension)));
+  const ours = median(await activationTimes(timed('etlops', ourExtension)));
   const empty = median(await activationTimes(timed('empty', emptyExtension)));
   console.log(
     `Activation, median of ${ACTIVATIONS}: ETL Ops ${ours.toFixed(0)} ms, empty language client ${empty.toFixed(0)} ms, ratio ${(ours / empty).toFixed(2)}`,

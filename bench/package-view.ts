@@ -1,11 +1,12 @@
 /** Opens packages of 20 MB in a real VS Code, and measures how long the extension host is ever kept from other work. */
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readPackage } from '../core/packages/package';
 import { constraint, packageXml, sqlTask, task } from '../test/package-view/xml';
 import { launch } from '../test/vscode/support/launch';
+import { writeExtension } from './support/extension';
 
 const MEGABYTES = 20;
 const scratch = mkdtempSync(path.join(tmpdir(), 'etlops-bench-'));
@@ -42,19 +43,9 @@ function largePackage(flows: number): string {
 
 /** A second extension, whose timer is late by as long as the host is busy. */
 function probe(): string {
-  const folder = path.join(scratch, 'probe');
-  const manifest = {
-    name: 'probe',
-    publisher: 'bench',
-    version: '1.0.0',
-    engines: { vscode: '^1.100.0' },
-    main: 'probe.js',
-    activationEvents: ['*'],
-  };
-  mkdirSync(folder);
-  writeFileSync(path.join(folder, 'package.json'), JSON.stringify(manifest));
-  writeFileSync(
-    path.join(folder, 'probe.js'),
+  writeFileSync(log, '');
+  return writeExtension(
+    path.join(scratch, 'probe'),
     `exports.activate = () => {
       let last = Date.now();
       setInterval(() => {
@@ -64,8 +55,6 @@ function probe(): string {
       }, 5);
     };`,
   );
-  writeFileSync(log, '');
-  return folder;
 }
 
 async function measure(name: string, work: () => Promise<unknown>): Promise<void> {

@@ -1,5 +1,5 @@
 /** Twenty minutes of runs, drains, edits and outages in one window, and what its processes hold after each round. */
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -8,33 +8,26 @@ import { launch } from '../test/vscode/support/launch';
 import { profileFor } from '../test/vscode/support/profile';
 import { pressRun } from '../test/vscode/support/run-form';
 import type { Workbench } from '../test/vscode/support/workbench';
+import { writeExtension } from './support/extension';
 
 const MINUTES = Number(process.argv[2] ?? 20);
-const probe = mkdtempSync(path.join(tmpdir(), 'etlops-soak-'));
-const report = path.join(probe, 'report.json');
+const scratch = mkdtempSync(path.join(tmpdir(), 'etlops-soak-'));
+const report = path.join(scratch, 'report.json');
 
 /** A second extension in the same host, which reports on it. */
-function writeProbe(): void {
-  const manifest = {
-    name: 'probe',
-    publisher: 'bench',
-    version: '1.0.0',
-    engines: { vscode: '^1.100.0' },
-    main: 'probe.js',
-    contributes: { commands: [{ command: 'probe', title: 'Probe the Host' }] },
-  };
-  writeFileSync(path.join(probe, 'package.json'), JSON.stringify(manifest));
-  writeFileSync(
-    path.join(probe, 'probe.js'),
+function probe(): string {
+  return writeExtension(
+    path.join(scratch, 'probe'),
     `const vscode = require('vscode');
     require('v8').setFlagsFromString('--expose-gc');
     exports.activate = () => vscode.commands.registerCommand('probe', () => {
       require('vm').runInNewContext('gc')();
       const timers = process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout').length;
-      const heapMb = Math.round(process.memoryUsage().heapUsed / 2 ** 20);
+      const heapMb = Number((process.memoryUsage().heapUsed / 2 ** 20).toFixed(1));
       require('fs').writeFileSync(${JSON.stringify(report)}, JSON.stringify({ pid: process.pid, heapMb, timers }));
       vscode.window.showInformationMessage('Probed');
     });`,
+    { contributes: { commands: [{ command: 'probe', title: 'Probe the Host' }] } },
   );
 }
 
@@ -121,7 +114,6 @@ async function outage(sandbox: Sandbox): Promise<void> {
 }
 
 async function main(): Promise<void> {
-  writeProbe();
   const sandbox = await startSandbox();
   await sandbox.setRunSpeed(10);
   const { domain, user, password } = sandbox.windowsAccount;
@@ -129,7 +121,7 @@ async function main(): Promise<void> {
   const code = await launch({
     settings: { 'etlops.connections': [profile] },
     files: { '.vscode/settings.json': '{}', 'a.sql': '', 'a.hplsql': '' },
-    extensions: [probe],
+    extensions: [probe()],
   });
   try {
     await code.showSidebar();
@@ -156,4 +148,4 @@ async function main(): Promise<void> {
   }
 }
 
-void main().finally(() => rmSync(probe, { recursive: true, force: true }));
+void main().finally(() => rmSync(scratch, { recursive: true, force: true }));
