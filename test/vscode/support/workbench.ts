@@ -139,7 +139,7 @@ export class Workbench {
     for (const deadline = Date.now() + timeout; Date.now() < deadline; await this.page.waitForTimeout(50)) {
       for (const frame of this.page.frames()) {
         const isShown = async () =>
-          (await frame.locator(`body[data-page="${name}"], script[src$="/${name}.js"]`).count()) > 0 &&
+          (await frame.locator(`body[data-page="${name}"]`).count()) > 0 &&
           (await (await frame.frameElement()).getAttribute('id')) === 'active-frame' &&
           (await (await frame.parentFrame()!.frameElement()).isVisible());
         if (await isShown().catch(() => false)) return frame.locator('body');
