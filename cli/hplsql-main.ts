@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Cell, Column } from '../core/databases/connection';
 import { readTextFile } from '../core/files/text';
 import { reasonOf } from '../core/hplsql/errors';
+import { rehearse } from '../core/hplsql/rehearsal';
 import { createHplsqlSession } from '../core/hplsql/session';
 import { cellText } from '../core/hplsql/sql/cells';
 import type { Script, ScriptEvent, ScriptSink } from '../core/run/session';
@@ -11,6 +12,9 @@ import { parseArguments, USAGE, type Arguments } from './hplsql-arguments';
 import { Output } from './hplsql-output';
 import { holdInlining } from './hplsql-warm-up';
 import { STOP_SIGNALS } from './signals';
+
+/** From hplsql.ts: what V8 compiles in this run is kept for all later ones. */
+declare const fillsCache: boolean;
 
 const cancel = new AbortController();
 let outputFailed = false;
@@ -54,6 +58,7 @@ function printer(traced: boolean): ScriptSink {
 }
 
 async function main(): Promise<number> {
+  if (fillsCache) await rehearse();
   const options = parseArguments(process.argv.slice(2));
   if (options.help || options.version) {
     await output.write(options.help ? `${USAGE}\n` : `HPL/SQL (ETL Ops) ${version}\n`);

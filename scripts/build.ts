@@ -70,7 +70,12 @@ const forBrowser: BuildOptions = {
 
 Promise.all([
   build({ ...forNode, entryPoints: wanted({ ...programs, ...onFirstUse }) }),
-  build({ ...forNode, entryPoints: wanted(cached), banner: { js: '(function(require){' }, footer: { js: '})' } }),
+  build({
+    ...forNode,
+    entryPoints: wanted(cached),
+    banner: { js: '(function(require,fillsCache){' },
+    footer: { js: '})' },
+  }),
   build({ ...forBrowser, entryPoints: wanted(pages) }),
 ]).then(
   (results) => {
