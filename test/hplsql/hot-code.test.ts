@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { OFTEN } from '../../core/hplsql/compiler/compiler';
-import { openSession, output, run } from './support';
+import { folderWith, openSession, output, run } from './support';
 
 /* Code that runs often is compiled into another form, which must mean the same. */
 
@@ -25,7 +25,21 @@ const arithmetic = (depth) =>
       );
 const expression = fc.oneof(arithmetic(3), binary(arithmetic(2), ['=', '<>', '<', '<=', '>', '>=']));
 
-test('an expression gives in a loop what it gives alone', async () => {
+const textValue = pick("''", "' Ab c '", "'a$&aa'", "'ß\u00a0'", 'NULL', '120', "DATE '2024-02-28'");
+const literal = pick("''", "'a'", "'$&'", "'2'", '0', '1', '2', '9', '-1', 'NULL', '1.5', 'b');
+const textCall = (subject) =>
+  fc
+    .oneof(
+      fc.tuple(pick('LENGTH', 'UPPER', 'LOWER', 'TRIM'), subject),
+      fc.tuple(pick('INSTR', 'SUBSTR'), subject, literal),
+      fc.tuple(pick('INSTR', 'SUBSTR', 'REPLACE'), subject, literal, literal),
+    )
+    .map(([name, ...args]) => `${name}(${args.join(', ')})`);
+
+test.each([
+  ['arithmetic', value, expression],
+  ['a function of text', textValue, textCall(fc.oneof(pick('a'), textCall(pick('c'))))],
+])('%s gives in a loop what it gives alone', async (_, value, expression) => {
   const session = openSession();
   const outcome = async (script) => {
     const { out, error } = await session.run(script);
@@ -50,6 +64,31 @@ test('a routine that is called often keeps its defaults, conversions and OUT par
     DECLARE s STRING;
     FOR i IN 1..${2 * OFTEN} LOOP CALL p('10', s); PRINT s; END LOOP;`);
   expect(lines).toEqual(Array(2 * OFTEN).fill('15x'));
+});
+
+test.each([
+  ['only read', 'RETURN n + 1;'],
+  ['assigned after it is read', 'DECLARE was INT; FOR j IN 1..2 LOOP was := n; n := n + 1.5; END LOOP; RETURN was;'],
+  ['declared again', "IF n > 0 THEN n := n + 1; END IF; DECLARE n STRING := n || ''; RETURN n;"],
+  ['hidden by a loop', 'FOR n IN 1..3 LOOP NULL; END LOOP; RETURN n + 1;'],
+  ['an OUT argument', 'CALL raise_by_one(n); RETURN n;'],
+  ['read by a handler', 'DECLARE EXIT HANDLER FOR SQLEXCEPTION RETURN n + 1; RETURN 1 / 0;'],
+  ['passed on among other calls', 'RETURN sum_of(sum_of(n, 0), sum_of(0, 1));'],
+])('a parameter that is %s means the same once its routine is called often', async (_, body) => {
+  const lines = await output(`CREATE PROCEDURE raise_by_one(INOUT k INT) BEGIN k := k + 1; END;
+    CREATE FUNCTION sum_of(a INT, b INT) RETURNS INT BEGIN RETURN a + b; END;
+    CREATE FUNCTION f(n INT) RETURNS INT BEGIN ${body} END;
+    FOR i IN 1..${2 * OFTEN} LOOP PRINT f('6'); END LOOP;`);
+  expect(lines).toEqual(Array(2 * OFTEN).fill('7'));
+});
+
+test('a file that a routine includes sees its parameters however often it is called', async () => {
+  const workingDirectory = folderWith({ 'show.sql': 'PRINT n;' });
+  const lines = await output(
+    `CREATE PROCEDURE p(n INT) BEGIN INCLUDE show.sql; END; FOR i IN 1..${2 * OFTEN} LOOP CALL p(i); END LOOP;`,
+    { workingDirectory },
+  );
+  expect(lines).toEqual(Array.from({ length: 2 * OFTEN }, (_, index) => `${index + 1}`));
 });
 
 test('a call in a loop follows a routine that is defined again, or dropped', async () => {

@@ -2,7 +2,7 @@ import { toCount } from '../values/types';
 import { text, type Value } from '../values/value';
 
 /** Spaces and control characters, as in Java; not a no-break space. */
-function trimmed(whole: string): string {
+export function trimmed(whole: string): string {
   let start = 0;
   let end = whole.length;
   while (start < end && whole.charCodeAt(start) <= 32) start++;
@@ -44,11 +44,12 @@ export function substring(value: Value, start: Value, length?: Value): Value {
 
 export function replace(value: Value, search: Value, replacement: Value): Value {
   if (value === null || search === null || replacement === null) return null;
-  const whole = text(value);
   const part = text(search);
-  const plain = text(replacement);
-  if (part === '') return whole;
-  // Quicker than replaceAll, which also gives `$` a meaning of its own.
+  return part === '' ? text(value) : replaced(text(value), part, text(replacement));
+}
+
+/** Quicker than replaceAll, which also gives `$` a meaning of its own. `part` is not empty. */
+export function replaced(whole: string, part: string, plain: string): string {
   let done = '';
   let from = 0;
   for (let at = whole.indexOf(part); at >= 0; at = whole.indexOf(part, from)) {

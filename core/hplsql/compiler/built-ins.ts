@@ -10,6 +10,7 @@ import type { Value } from '../values/value';
 import { joined, type Code } from './code';
 import type { Compiler } from './compiler';
 import { expression, firstOf, list, valueOrName } from './expressions';
+import { withTextShortCut } from './text-short-cuts';
 
 const byName = new Map(BUILT_INS.map((builtIn) => [builtIn.name, builtIn]));
 
@@ -18,6 +19,7 @@ export function findBuiltIn(key: string): BuiltIn | undefined {
 }
 
 export function takesCount({ parameters = [] }: BuiltIn, count: number): boolean {
+  if (count === parameters.length) return true;
   const least = parameters.filter((name) => !/[?.]$/.test(name)).length;
   const repeats = parameters.some((name) => name.endsWith('...'));
   return repeats ? count >= Math.max(least, 1) : count >= least && count <= parameters.length;
@@ -79,7 +81,7 @@ export function builtInCall(c: Compiler, node: Span, builtIn: BuiltIn, args: rea
     return c.refuse(`wrong number of arguments in call to '${name}'. It is ${name}(${parameters.join(', ')}).`);
   }
   const plain = PLAIN[name];
-  if (plain) return js`${plain}(${list(c, args)})`;
+  if (plain) return (c.isHot ? withTextShortCut(c, plain, args) : undefined) ?? js`${plain}(${list(c, args)})`;
   if (isPartitionFunction(name)) return partitionCall(c, node, name, args);
   const values = args.map((argument) => expression(c, argument));
   const [first, second, third] = values;

@@ -9,6 +9,11 @@ export const NOTHING = new Code('');
 const NAMED_CONSTANTS = 500;
 const CONSTANT_NAMES: string[] = [];
 
+/** Gives the function that some code describes, with these constants in it. */
+type Pattern = (...constants: unknown[]) => unknown;
+/** By their code. */
+export type Patterns = Map<string, Pattern>;
+
 export function joined(parts: readonly Code[], separator: '' | ',' | '??' | '&&' | '+' = ''): Code {
   if (parts.length === 1) return parts[0] as Code;
   let text = '';
@@ -51,10 +56,16 @@ export class Writer {
   }
 
   /** Evaluates a function expression. */
-  link<Result>(code: Code): Result {
-    const named = this.constants.slice(0, NAMED_CONSTANTS);
-    const parameters = `k,${CONSTANT_NAMES.slice(0, named.length).join()}`;
-    return new Function(parameters, `'use strict';return(${code.text})`)(this.constants, ...named) as Result;
+  link<Result>({ text }: Code, known?: Patterns): Result {
+    const { constants } = this;
+    const named = constants.length > NAMED_CONSTANTS ? constants.slice(0, NAMED_CONSTANTS) : constants;
+    let pattern = known?.get(text);
+    if (!pattern) {
+      const parameters = `k,${CONSTANT_NAMES.slice(0, named.length).join()}`;
+      pattern = new Function(parameters, `'use strict';return(${text})`) as Pattern;
+      known?.set(text, pattern);
+    }
+    return pattern(constants, ...named) as Result;
   }
 
   private refer(value: unknown): string {

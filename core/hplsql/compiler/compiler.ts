@@ -56,12 +56,15 @@ export class Compiler extends Writer {
   /** The code runs often, so a longer and quicker form of it pays for itself. */
   isHot = false;
   readonly exits: Exit[] = [];
+  /** Those of `declareValue` that the code has since used as variables. It is then wrong, and must be written again. */
+  readonly misjudged = new Set<string>();
   /** Their declarations, each after a comma. */
   temporaries = NOTHING;
   private closures = 0;
   /** How often the loops around this place run it. */
   private rounds = 1;
   private readonly scratches: Code[] = [];
+  private readonly values = new Set<Code>();
   private readonly declaredAtTop = new Set<string>();
 
   constructor(
@@ -198,6 +201,21 @@ export class Compiler extends Writer {
     return this.constant(this.namespace.own(key));
   }
 
+  /** A name for a bare value, in the hope that it is only ever read. V8 compiles that in a third of the time. */
+  declareValue(key: string): Code {
+    const name = this.fresh();
+    this.scope?.declared.add(key);
+    this.scope?.variables.set(key, name);
+    this.values.add(name);
+    return name;
+  }
+
+  /** The value of this name, if `declareValue` gave it one. */
+  bareValue(key: string): Code | undefined {
+    const local = this.values.size > 0 ? this.local(key) : undefined;
+    return local && this.values.has(local) ? local : undefined;
+  }
+
   /** Whether the name is sure to mean a variable. */
   isVariable(key: string): boolean {
     return this.local(key) !== undefined || this.declaredAtTop.has(key) || this.namespace.find(key).value !== undefined;
@@ -207,7 +225,7 @@ export class Compiler extends Writer {
   variable(key: string): Code {
     for (let scope = this.scope; scope; scope = scope.parent) {
       const local = scope.variables.get(key);
-      if (local) return local;
+      if (local) return this.asVariable(key, local);
       if (scope.included) return this.js`${scope.included}.find(${key})`;
     }
     return this.constant(this.namespace.find(key));
@@ -235,9 +253,14 @@ export class Compiler extends Writer {
     }
     let namespace = scope.included;
     for (const [key, variable] of new Map(chain.flatMap(({ variables }) => [...variables]))) {
-      namespace = js`${namespace}.share(${key},${variable})`;
+      namespace = js`${namespace}.share(${key},${this.asVariable(key, variable)})`;
     }
     return namespace;
+  }
+
+  private asVariable(key: string, local: Code): Code {
+    if (this.values.has(local)) this.misjudged.add(key);
+    return local;
   }
 
   private local(key: string): Code | undefined {

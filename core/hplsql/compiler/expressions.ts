@@ -171,6 +171,8 @@ export function expression(c: Compiler, node: Expression): Code {
     case 'reference': {
       const key = keyOf(node.parts[0] as Identifier);
       if (node.parts.length > 1) return call(c, node, node.parts, []);
+      const bare = c.bareValue(key);
+      if (bare) return bare;
       const variable = c.variable(key);
       if (c.isVariable(key)) return c.isHot ? js`(${variable}.value??${variable}.get())` : js`${variable}.get()`;
       return js`((t=${variable}.value)===undefined?${call(c, node, node.parts, [])}:t)`;

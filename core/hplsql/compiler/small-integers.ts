@@ -60,7 +60,7 @@ class ShortCut {
     const key = keyOf(parts[0] as Identifier);
     if (parts.length > 1 || !c.isVariable(key)) return undefined;
     const held = c.scratch(this.slots++);
-    this.tests.push(c.js`typeof(${held}=${c.variable(key)}.value)==='number'`);
+    this.tests.push(c.js`typeof(${held}=${c.bareValue(key) ?? c.js`${c.variable(key)}.value`})==='number'`);
     return held;
   }
 

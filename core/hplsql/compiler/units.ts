@@ -54,7 +54,8 @@ export function compileScript(
   )();
 }
 
-export function compileRoutine(runtime: Runtime, routine: Routine): RoutineBody {
+/** `variables` are the parameters that have been found to be more than read. */
+export function compileRoutine(runtime: Runtime, routine: Routine, variables?: ReadonlySet<string>): RoutineBody {
   const { node, source, owner } = routine;
   const c = new Compiler(runtime, source, owner?.variables ?? runtime.globals, owner, routine);
   if (routine.isHot) c.heat();
@@ -68,6 +69,7 @@ export function compileRoutine(runtime: Runtime, routine: Routine): RoutineBody 
     node.type === 'PROCEDURE' &&
     onlyBlock?.declarations[0] !== undefined &&
     !/^declare\b/i.test(source.textOf(onlyBlock));
+  const mayBeBare = c.isHot && !runtime.tracing && !runtime.options.debug;
 
   const code = scoped(c, () => {
     const entering: Code[] = [];
@@ -76,8 +78,14 @@ export function compileRoutine(runtime: Runtime, routine: Routine): RoutineBody 
     node.parameters.forEach((parameter, position) => {
       const fallback = parameter.default ? expression(c, parameter.default) : js`site.wrongCount(${routine})`;
       const type = variableType(c, parameter.type);
-      const variable = c.declare(keyOf(parameter.name));
-      entering.push(declaring(c, variable, type, js`(t=values[${position}])===undefined?${fallback}:t`));
+      const key = keyOf(parameter.name);
+      const value = js`(t=values[${position}])===undefined?${fallback}:t`;
+      if (mayBeBare && parameter.direction === 'IN' && !variables?.has(key)) {
+        entering.push(js`const ${c.declareValue(key)}=${type}(${value});`);
+        return;
+      }
+      const variable = c.declare(key);
+      entering.push(declaring(c, variable, type, value));
       if (runtime.tracing) {
         (tracesLate ? traces : entering).push(js`site.traceParameter(${source.textOf(parameter.name)},${variable});`);
       }
@@ -91,8 +99,10 @@ export function compileRoutine(runtime: Runtime, routine: Routine): RoutineBody 
     const pace = c.waits ? c.pace() : NOTHING;
     return js`${joined(entering)}${pace}try{${body}}catch(e){throw ${unwind}(e,${source.file},l,${routine.fullName})}${joined(leaving)}`;
   });
+  if (c.misjudged.size > 0) return compileRoutine(runtime, routine, new Set([...(variables ?? []), ...c.misjudged]));
   const star = c.waits ? js`*` : NOTHING;
   return c.link(
     js`function${star}(values,targets,site){let t,r=null,l=${source.lineOf(node)}${c.temporaries};${c.frame(code)}return r}`,
+    c.hidesNumbers ? source.patterns : undefined,
   );
 }

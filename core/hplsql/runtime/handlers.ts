@@ -69,7 +69,7 @@ export class Handlers {
   }
 
   restore({ depth, current }: Mark): void {
-    this.stack.length = depth;
+    this.dropAbove(depth);
     this.current = current;
   }
 
@@ -78,7 +78,7 @@ export class Handlers {
     const fault = this.catchable(error, file, line);
     const handler = this.choose(fault);
     if (!handler || !this.stack.includes(handler, depth)) throw fault;
-    this.stack.length = depth;
+    this.dropAbove(depth);
     this.current = fault;
     return handler;
   }
@@ -135,6 +135,11 @@ export class Handlers {
     const words = said ?? `The condition ${name} was raised.`;
     if (key === 'NO_DATA_FOUND' || key === 'TOO_MANY_ROWS' || key === 'ZERO_DIVIDE') return condition(key, words);
     return new Fault(words, { condition: key, userDefined: true });
+  }
+
+  /** Several times quicker than setting the length. */
+  private dropAbove(depth: number): void {
+    while (this.stack.length > depth) this.stack.pop();
   }
 
   private catchable(error: unknown, file: string | undefined, line: number): Fault {

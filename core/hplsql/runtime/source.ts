@@ -2,6 +2,7 @@ import type { Script } from '../../run/session';
 import type { Script as Tree, Span } from '../../syntax/ast';
 import { parseHplsql } from '../../syntax/hplsql';
 import { LineMap } from '../../syntax/lines';
+import type { Patterns } from '../compiler/code';
 import { mistake } from '../errors';
 
 /** A script that has parsed without error. */
@@ -10,6 +11,8 @@ export class Source {
   readonly file: string | undefined;
   /** The `//` comments, which databases do not read. */
   readonly slashComments: Span[];
+  /** What its routines have been compiled to. */
+  readonly patterns: Patterns = new Map();
   private readonly lines: LineMap;
   private readonly firstLine: number;
 
