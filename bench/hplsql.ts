@@ -50,6 +50,28 @@ const OTHER_KINDS: Record<string, string> = {
       IF SUBSTR(TO_CHAR(d), 9, 2) = '01' THEN firsts := firsts + 1; END IF;
     END LOOP;
     PRINT d || ' ' || firsts;`,
+  decimals_as_text: `DECLARE price DECIMAL(18,2) := 0.00;
+    FOR i IN 1..750000 LOOP
+      price := price + 1.25;
+      DBMS_OUTPUT.PUT_LINE('item ' || i || ': ' || price);
+    END LOOP;`,
+  dates_from_text: `DECLARE y INT;
+    DECLARE d DATE;
+    DECLARE t TIMESTAMP;
+    FOR i IN 1..350000 LOOP
+      y := 2000 + MOD(i, 25);
+      d := DATE(y || '-03-14');
+      t := TO_TIMESTAMP(d || ' 10:20:30', 'YYYY-MM-DD HH24:MI:SS');
+    END LOOP;
+    PRINT d;`,
+  handlers: `DECLARE caught INT := 0;
+    CREATE PROCEDURE check_row(n INT) BEGIN
+      DECLARE bad CONDITION;
+      DECLARE EXIT HANDLER FOR bad caught := caught + 1;
+      IF MOD(n, 4) = 0 THEN SIGNAL bad; END IF;
+    END;
+    FOR i IN 1..600000 LOOP CALL check_row(i); END LOOP;
+    PRINT caught;`,
   out_parameters: `CREATE PROCEDURE split(IN n INT, OUT tens INT, INOUT ones INT) BEGIN
       tens := n / 10;
       ones := ones + n - tens * 10;

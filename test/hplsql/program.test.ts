@@ -145,3 +145,12 @@ test.each([
 test('-d may touch its value', async () => {
   expect((await program(['-dday=1', '-define=b=2', '-d=c=3', '-e', 'PRINT day || b || c'])).stdout).toBe('123\n');
 });
+
+test('FROM_UNIXTIME writes each letter of a Java pattern, in the zone of the machine', async () => {
+  const format = "EEEE EEE d MMMM MMM M yy yyyy, h:mm a, HH''''mm''''ss.SSS ''at'' é";
+  const script = `FOR i IN 0..1 LOOP PRINT FROM_UNIXTIME(1710050707 + i * 43200, '${format}'); END LOOP;`;
+  expect((await program(['-e', script], folderWith(), { TZ: 'America/New_York' })).stdout).toBe(
+    "Sunday Sun 10 March Mar 3 24 2024, 1:05 AM, 01'05'07.000 at é\n" +
+      "Sunday Sun 10 March Mar 3 24 2024, 2:05 PM, 14'05'07.000 at é\n",
+  );
+});

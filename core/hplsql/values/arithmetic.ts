@@ -16,8 +16,9 @@ interface Operator {
   others?(left: Value, right: Value): Value | undefined;
 }
 
-function nonZero(divisor: bigint): bigint {
-  if (divisor === 0n) throw condition('ZERO_DIVIDE', 'Division by zero.');
+function nonZero<Divisor extends bigint | Decimal>(divisor: Divisor): Divisor {
+  if (typeof divisor === 'bigint' ? divisor === 0n : divisor.isZero)
+    throw condition('ZERO_DIVIDE', 'Division by zero.');
   return divisor;
 }
 
@@ -58,14 +59,14 @@ const DIVIDE: Operator = {
   symbol: '/',
   integers: (left, right) => left / nonZero(right),
   doubles: (left, right) => left / right,
-  decimals: (left, right) => (nonZero(right.units), left.dividedBy(right)),
+  decimals: (left, right) => left.dividedBy(nonZero(right)),
 };
 
 const REMAINDER: Operator = {
   symbol: '%',
   integers: (left, right) => left % nonZero(right),
   doubles: (left, right) => left % right,
-  decimals: (left, right) => (nonZero(right.units), left.remainder(right)),
+  decimals: (left, right) => left.remainder(nonZero(right)),
   others: (left, right) =>
     typeof left === 'string' || typeof right === 'string' ? remainder(toInteger(left), toInteger(right)) : undefined,
 };
@@ -144,8 +145,7 @@ export function negate(value: Value): Value {
 
 /** `||` skips NULL. */
 export function concat(left: Value, right: Value): string | null {
-  if (left === null) return right === null ? null : text(right);
-  return right === null ? text(left) : text(left) + text(right);
+  return left === null && right === null ? null : piece(left) + piece(right);
 }
 
 /** An operand of `||`, where another is known not to be NULL. */

@@ -1,4 +1,6 @@
 import { Fault } from '../errors';
+import { dateOf, daysOf } from './calendar';
+import { pad } from './digits';
 
 /* Dates and timestamps are wall-clock readings with no time zone, as in Hive. */
 
@@ -7,14 +9,13 @@ const NANOS_PER_SECOND = 1e9;
 const FIRST_DAY = -719_528;
 const LAST_DAY = 2_932_896;
 
-const DATE_TIME = /^(\d{4})-(\d\d?)-(\d\d?)(?:[ T-](\d\d?)[:.](\d\d?)(?:[:.](\d\d?)(?:\.(\d{1,9}))?)?)?$/;
+const DATE_TIME = /^\d{4}-\d\d?-\d\d?(?:[ T-]\d\d?[:.]\d\d?(?:[:.]\d\d?(?:\.\d{1,9})?)?)?$/;
 
-export function pad(value: number, width = 2): string {
-  const digits = `${value}`;
-  return digits.length < width ? digits.padStart(width, '0') : digits;
-}
+const MONTH_AND_DAY = new Array<string | undefined>(13 * 32);
+const HOUR_AND_MINUTE = new Array<string | undefined>(24 * 60);
 
-const MONTH_AND_DAY = new Array<string | undefined>(12 * 32);
+/** Reused, since making one takes as long as asking it for its zone. */
+const instant = new Date(0);
 
 function checkDay(days: number): void {
   if (!(days >= FIRST_DAY && days <= LAST_DAY)) throw new Fault('The date is outside the years 0000 to 9999.');
@@ -30,11 +31,8 @@ export class Day {
 
   toString(): string {
     if (this.#text) return this.#text;
-    const date = new Date(this.days * SECONDS_PER_DAY * 1000);
-    const month = date.getUTCMonth();
-    const day = date.getUTCDate();
-    return (this.#text =
-      pad(date.getUTCFullYear(), 4) + (MONTH_AND_DAY[month * 32 + day] ??= `-${pad(month + 1)}-${pad(day)}`));
+    const { year, month, day } = dateOf(this.days);
+    return (this.#text = pad(year, 4) + (MONTH_AND_DAY[month * 32 + day] ??= `-${pad(month)}-${pad(day)}`));
   }
 }
 
@@ -60,32 +58,44 @@ export class Timestamp {
   }
 
   static parse(text: string): Timestamp | undefined {
-    const match = DATE_TIME.exec(text);
-    if (!match) return undefined;
-    const fraction = match[7] ?? '';
-    const fields = match.slice(1, 7).map((field) => Number(field ?? 0));
-    return Timestamp.of(fields, Number(fraction.padEnd(9, '0')), Math.min(fraction.length, 3));
+    if (!DATE_TIME.test(text)) return undefined;
+    const fields = [0, 0, 0, 0, 0, 0, 0];
+    let places = 0;
+    for (let at = 0, field = 0; at < text.length; at++) {
+      const digit = text.charCodeAt(at) - 48;
+      if (digit < 0 || digit > 9) field++;
+      else {
+        fields[field] = (fields[field] as number) * 10 + digit;
+        if (field === 6) places++;
+      }
+    }
+    return Timestamp.of(fields, places && (fields[6] as number) * 10 ** (9 - places), Math.min(places, 3));
   }
 
   /** From year, month, day, hour, minute and second; nothing if there is no such moment. */
   static of(fields: readonly number[], nanos = 0, scale = 0): Timestamp | undefined {
-    const [year = 0, month = 1, day = 1, hour = 0, minute = 0, second = 0] = fields;
-    const date = new Date(0);
-    date.setUTCFullYear(year, month - 1, day);
-    if (date.getUTCMonth() !== month - 1 || hour > 23 || minute > 59 || second > 59) return undefined;
-    return new Timestamp(date.getTime() / 1000 + hour * 3600 + minute * 60 + second, nanos, scale);
+    const { 0: year = 0, 1: month = 0, 2: day = 0, 3: hour = 0, 4: minute = 0, 5: second = 0 } = fields;
+    const days = daysOf(year, month, day);
+    if (days === undefined || hour > 23 || minute > 59 || second > 59) return undefined;
+    return new Timestamp(days * SECONDS_PER_DAY + hour * 3600 + minute * 60 + second, nanos, scale);
   }
 
   /** What this machine's clock shows at an instant. */
   static local(epochMillis: number, scale: number): Timestamp {
-    const millis = epochMillis - new Date(epochMillis).getTimezoneOffset() * 60_000;
+    instant.setTime(epochMillis);
+    const millis = epochMillis - instant.getTimezoneOffset() * 60_000;
     const seconds = Math.floor(millis / 1000);
     const nanos = (millis - seconds * 1000) * 1e6;
-    return new Timestamp(seconds, nanos - (nanos % 10 ** (9 - scale)), scale);
+    return new Timestamp(seconds, nanos && nanos - (nanos % 10 ** (9 - scale)), scale);
   }
 
   get day(): Day {
     return new Day(Math.floor(this.seconds / SECONDS_PER_DAY));
+  }
+
+  /** The seconds since midnight. */
+  get time(): number {
+    return (this.seconds - Math.floor(this.seconds / SECONDS_PER_DAY) * SECONDS_PER_DAY) | 0;
   }
 
   plus({ count, unit }: Interval, sign: number): Timestamp {
@@ -108,13 +118,17 @@ export class Timestamp {
   }
 
   private format(scale: number): string {
-    const { day } = this;
-    const time = this.seconds - day.days * SECONDS_PER_DAY;
-    const text = `${day.toString()} ${pad(Math.floor(time / 3600))}:${pad(Math.floor(time / 60) % 60)}:${pad(time % 60)}`;
-    return scale === 0
-      ? text
-      : `${text}.${pad(this.nanos, 9)
-          .replace(/0{1,8}$/, '')
-          .slice(0, scale)}`;
+    const { day, time } = this;
+    const minutes = (time / 60) | 0;
+    const clock = (HOUR_AND_MINUTE[minutes] ??= ` ${pad(Math.floor(minutes / 60))}:${pad(minutes % 60)}:`);
+    const text = day.toString() + clock + pad(time - minutes * 60);
+    return scale === 0 ? text : `${text}.${this.fraction().slice(0, scale)}`;
+  }
+
+  /** Without zeros at its end, unless that is all it has. */
+  private fraction(): string {
+    let [digits, places] = [this.nanos, 9];
+    for (; places > 1 && digits % 10 === 0; places--) digits /= 10;
+    return pad(digits, places);
   }
 }

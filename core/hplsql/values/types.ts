@@ -35,7 +35,7 @@ export function toCount(value: Value, what: string): number {
 
 export function toDecimal(value: Value): Decimal | null {
   if (value === null || value instanceof Decimal) return value;
-  if (isInteger(value)) return new Decimal(BigInt(value), 0);
+  if (isInteger(value)) return new Decimal(value, 0);
   const parsed = typeof value === 'string' || value instanceof Double ? Decimal.parse(text(value).trim()) : undefined;
   if (!parsed) throw cannotConvert(value, 'DECIMAL');
   return parsed;

@@ -1,5 +1,6 @@
 import { Day, Interval, Timestamp } from './datetime';
-import { Decimal } from './decimal';
+import { Decimal, narrowed } from './decimal';
+import { digits } from './digits';
 
 /** A `number` is always an integer. An integer is a `bigint` only outside the safe range. */
 export type Value = null | number | bigint | string | boolean | Double | Decimal | Day | Timestamp | Interval | Handle;
@@ -29,25 +30,11 @@ export class Double {
 
 /** Wraps to 64 bits. */
 export function integer(value: bigint): number | bigint {
-  const wrapped = BigInt.asIntN(64, value);
-  const number = Number(wrapped);
-  return Number.isSafeInteger(number) ? number : wrapped;
+  return narrowed(BigInt.asIntN(64, value));
 }
 
 export function isInteger(value: Value): value is number | bigint {
   return typeof value === 'number' || typeof value === 'bigint';
-}
-
-const THREE_DIGITS: (string | undefined)[] = new Array<undefined>(1000);
-
-/**
- * V8 keeps the text of each number in a cache. Ever new numbers miss it, and their texts then outlive collections of
- * garbage. Their thousands hit it.
- */
-function digits(value: number): string {
-  if (value < 1000 || !Number.isSafeInteger(value)) return `${value}`;
-  const rest = value % 1000;
-  return digits((value - rest) / 1000) + (THREE_DIGITS[rest] ??= `${rest + 1000}`.slice(1));
 }
 
 function otherText(value: Value): string {
