@@ -18,7 +18,7 @@ export function catching(c: Compiler, body: Code, section: readonly ExceptionHan
     choosing = js`${choosing}if(h===${handler}){${c.trace(clause, 'EXCEPTION HANDLER')}${code}}else `;
   }
   return js`const ${mark}=${handlers}.mark();try{${adding}${body}}catch(e){
-    const h=${handlers}.take(e,${c.source.file},l,${mark});${choosing}${c.wait(js`h.body()`)}
+    const h=${handlers}.take(e,${c.source.file},l,${mark});${choosing}${c.waitIfAny(js`h.body()`)}
   }finally{${handlers}.restore(${mark})}`;
 }
 

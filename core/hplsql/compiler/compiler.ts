@@ -162,16 +162,18 @@ export class Compiler extends Writer {
     }}()`;
   }
 
-  /** A task to be run later, which sees the variables in scope here. */
+  /** Code to be run later, which sees the variables in scope here. A generator only on need: each new one costs V8 a class. */
   closure(node: Span, compile: () => Code): Code {
     const { waits } = this;
+    this.waits = false;
     this.closures++;
     const body = compile();
+    const star = this.waits ? this.js`*` : NOTHING;
     this.closures--;
     this.waits = waits;
     const { source } = this;
     return this
-      .js`function*(){let t,l=${source.lineOf(node)};try{${body}}catch(e){throw ${locate}(e,${source.file},l)}}`;
+      .js`function${star}(){let t,l=${source.lineOf(node)};try{${body}}catch(e){throw ${locate}(e,${source.file},l)}}`;
   }
 
   /** Code that `leave` can leave. */

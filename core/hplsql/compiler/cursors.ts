@@ -38,7 +38,7 @@ function cursorAt(c: Compiler, name: Identifier): Code {
 
 /** The SQL of a declared cursor, with today's values of its variables. */
 export function cursorQuery(c: Compiler, name: Identifier): Code {
-  return c.wait(c.js`${declaredQuery}(${cursorAt(c, name)})`);
+  return c.settle(c.js`${declaredQuery}(${cursorAt(c, name)})`);
 }
 
 export function declareCursor(c: Compiler, node: DeclareCursor): Code {

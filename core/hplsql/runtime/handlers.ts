@@ -2,14 +2,14 @@ import { messageOf } from '../../errors';
 import { condition, Fault, Halt, mistake } from '../errors';
 import { text, type Value } from '../values/value';
 import type { Runtime } from './runtime';
-import type { Task } from './tasks';
+import { settle, type Eventually, type Task } from './tasks';
 
 interface Handler {
   /** Upper case: `OTHERS`, `SQLEXCEPTION`, or the name of a condition. */
   conditions: readonly string[];
   resumes?: boolean;
   /** Absent for `EXCEPTION WHEN`, whose statements are compiled into its block. */
-  body?: () => Task;
+  body?: () => Eventually<void>;
 }
 
 /** The state to return to when a block ends. */
@@ -96,7 +96,7 @@ export class Handlers {
     this.stack = stack.slice(0, stack.lastIndexOf(handler));
     this.current = fault;
     try {
-      yield handler.body();
+      yield* settle(handler.body());
     } finally {
       this.stack = stack;
       this.current = current;

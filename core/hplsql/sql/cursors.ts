@@ -1,6 +1,6 @@
 import { condition, type Fault } from '../errors';
 import type { Runtime } from '../runtime/runtime';
-import type { Task } from '../runtime/tasks';
+import type { Eventually, Task } from '../runtime/tasks';
 import type { Target, Variable } from '../runtime/variables';
 import { Row } from '../values/composite';
 import type { Truth } from '../values/logic';
@@ -22,7 +22,7 @@ export class Cursor extends Handle {
   /** `returnsTo` is the procedure whose caller may claim the cursor. */
   constructor(
     readonly name: string,
-    readonly query?: () => Task<Sql>,
+    readonly query?: () => Eventually<Sql>,
     readonly returnsTo?: string,
   ) {
     super();
@@ -51,7 +51,7 @@ export function findCursor(runtime: Runtime, { value }: Variable, name: string, 
   throw invalid(message);
 }
 
-export function declaredQuery({ query, name }: Cursor): Task<Sql> {
+export function declaredQuery({ query, name }: Cursor): Eventually<Sql> {
   if (!query) throw invalid(`The cursor ${name} has no query of its own. Write OPEN ${name} FOR ...`);
   return query();
 }
