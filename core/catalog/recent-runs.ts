@@ -137,8 +137,15 @@ export class RecentRuns {
     if (before?.status !== status) this.onChange(execution);
   }
 
-  private readPage(cursor: HistoryCursor | undefined): ReturnType<typeof readHistory> {
-    return readHistory(this.connection, { ...this.filter, statuses: this.filter.statuses ?? ENDED }, cursor);
+  /** A page can be the first to tell of an end. Once that run is listed, nothing would take it off the live ones. */
+  private async readPage(cursor: HistoryCursor | undefined): ReturnType<typeof readHistory> {
+    const page = await readHistory(
+      this.connection,
+      { ...this.filter, statuses: this.filter.statuses ?? ENDED },
+      cursor,
+    );
+    for (const run of page.executions) if (hasEnded(run.status) && this.running.has(run.id)) this.note(run);
+    return page;
   }
 
   private async look(): Promise<void> {
@@ -148,7 +155,8 @@ export class RecentRuns {
     if (changes.length === MAX_CHANGES) return this.load().then(() => this.onChange());
     this.lastLook = began;
     if (changes[0] && BigInt(changes[0].id) > this.newest) this.newest = BigInt(changes[0].id);
-    for (const execution of changes) this.note(execution);
+    // The oldest arrives first, so that it is also the first to leave.
+    for (const execution of changes.toReversed()) this.note(execution);
     const kept = new Map([...this.running, ...this.listed]);
     for (const id of this.usualSeconds.keys()) if (!kept.has(id)) this.usualSeconds.delete(id);
     await this.addUsualSeconds([...kept.values()]);

@@ -267,12 +267,40 @@ describe('following statuses', () => {
     onTestFinished(() => following.abort());
     await context.sandbox.setExecutionStatus(long!, Status.failed);
     void runs.follow(following.signal);
-    await expect.poll(() => runs.history.at(-1)?.id).toBe(long);
+    await expect.poll(() => runs.history.map(({ id }) => id)).toContain(long);
     const { history } = runs;
     await context.sandbox.setExecutionStatus(next!, Status.canceled);
     await expect.poll(() => changes).toContainEqual([next, Status.canceled]);
     expect(runs.justEnded).toContainEqual(expect.objectContaining({ id: next, status: Status.canceled }));
     expect([runs.live, runs.history]).toEqual([[], history]);
+  });
+
+  it('pushes out the oldest of the runs that ended while nobody looked', async () => {
+    const runs = new RecentRuns(catalog, new StatusPoller(catalog, 10), { statuses: [Status.canceled] }, () => {}, 0);
+    await runs.load();
+    const ids = await heldRuns(52);
+    for (const id of ids) await context.sandbox.setExecutionStatus(id, Status.canceled);
+    const following = new AbortController();
+    onTestFinished(() => following.abort());
+    void runs.follow(following.signal);
+    await expect.poll(() => runs.history[0]?.id).toBe(ids.at(-1));
+    following.abort();
+    const [last] = await heldRuns(1);
+    await context.sandbox.setExecutionStatus(last!, Status.canceled);
+    await runs.lookFor(last!);
+    await expect.poll(() => runs.history[0]?.id).toBe(last);
+    expect(runs.history.map(({ id }) => id)).toEqual([last, ...ids.slice(-49).toReversed()]);
+  });
+
+  it.each(['load', 'loadMore'] as const)('shows a run once when %s is the first to see its end', async (read) => {
+    const [id] = await heldRuns(1);
+    if (read === 'loadMore') await context.sandbox.fill({ executions: 60 });
+    const runs = new RecentRuns(catalog, new StatusPoller(catalog, 10), {}, () => {}, 0);
+    await runs.load();
+    await context.sandbox.setExecutionStatus(id!, Status.failed);
+    await runs[read]();
+    const shown = [...runs.live, ...runs.justEnded, ...runs.history].filter((run) => run.id === id);
+    expect(shown.map(({ status }) => status)).toEqual([Status.failed]);
   });
 
   it('reads a log that is longer than a page, each message once', async () => {
