@@ -62,7 +62,8 @@ async function main(): Promise<number> {
   const options = parseArguments(process.argv.slice(2));
   if (options.help || options.version) {
     await output.write(options.help ? `${USAGE}\n` : `HPL/SQL (ETL Ops) ${version}\n`);
-    return Exit.success;
+    await output.flush();
+    return outputFailed ? Exit.failed : Exit.success;
   }
   const script = scriptOf(options);
   const session = createHplsqlSession({

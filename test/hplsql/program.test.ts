@@ -154,3 +154,18 @@ test('FROM_UNIXTIME writes each letter of a Java pattern, in the zone of the mac
       "Sunday Sun 10 March Mar 3 24 2024, 2:05 PM, 14'05'07.000 at é\n",
   );
 });
+
+test('FROM_UNIXTIME tells a letter from its capital next to it, and reads a doubled quote within quotes', async () => {
+  const format = "yyyyMMddHHmmssSSS MMmm Hh 'o''clock'".replaceAll("'", "''");
+  const script = `PRINT FROM_UNIXTIME(1710050707, '${format}')`;
+  expect((await program(['-e', script], folderWith(), { TZ: 'UTC' })).stdout).toBe(
+    "20240310060507000 0305 66 o'clock\n",
+  );
+});
+
+test.each([
+  ['--help', /^usage: hplsql .*print this help\n$/s],
+  ['-version', /^HPL\/SQL \(ETL Ops\) \d+\.\d+\.\d+\n$/],
+])('%s is printed before the program ends', async (option, text) => {
+  expect((await program([option])).stdout).toMatch(text);
+});

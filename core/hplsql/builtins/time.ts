@@ -88,8 +88,8 @@ function runOf(written: string, format: string): Run {
 }
 
 const piecesOf = remembering((format) =>
-  [...format.matchAll(/'([^']*)'|([a-z])\2*|[^]/gi)].map(([written, quotation, letter]) =>
-    letter ? runOf(written, format) : (quotation ?? written) || "'",
+  [...format.matchAll(/''|'((?:[^']|'')+)'|([a-zA-Z])\2*|[^]/g)].map(([written, quotation, letter]) =>
+    letter ? runOf(written, format) : (quotation ?? written).replaceAll("''", "'"),
   ),
 );
 
