@@ -7,6 +7,11 @@ import { wordSet } from './words';
 /** A hand-written rule that patterns may name. */
 export type Primitive = (p: Parser) => Node | Node[];
 
+interface Definitions {
+  rules: Record<string, string>;
+  primitives: Record<string, Primitive>;
+}
+
 /** The nodes matched so far, last first. Sharing the tail makes going back free. */
 interface Parts {
   nodes: Node | Node[];
@@ -21,24 +26,20 @@ const SHARED_LEADERS = wordSet('WITH NOT FOR ON AS ( , ;');
 /** Checks rare clauses and administrative statements against patterns, which `notation.ts` describes. */
 export class Grammar {
   private readonly patterns = new Map<string, Pattern>();
-  private readonly primitives: Map<string, { id: number; parse: Primitive }>;
+  private definitions: Definitions | undefined;
 
-  constructor(
-    private readonly rules: Record<string, string>,
-    primitives: Record<string, Primitive>,
-  ) {
-    this.primitives = new Map(Object.entries(primitives).map(([name, parse], id) => [name, { id, parse }]));
-  }
+  constructor(private readonly define: () => Definitions) {}
 
   /** Patterns are read on first use, so that start-up pays for none. */
   pattern(rule: string): Pattern {
     let pattern = this.patterns.get(rule);
     if (!pattern) {
-      const source = this.rules[rule];
+      const { rules, primitives } = (this.definitions ??= this.define());
+      const source = rules[rule];
       if (source === undefined) throw new Error(`The grammar has no rule named ${rule}.`);
       pattern = readPattern(source, (name) => {
-        const primitive = this.primitives.get(name);
-        return primitive ? { type: 'primitive', ...primitive } : { type: 'rule', name };
+        const id = Object.keys(primitives).indexOf(name);
+        return id < 0 ? { type: 'rule', name } : { type: 'primitive', id, parse: primitives[name]! };
       });
       this.patterns.set(rule, pattern);
     }

@@ -25,9 +25,9 @@ function insert(p: Parser): Node {
 
 export const HPLSQL_SYNTAX: Syntax = {
   dialect: 'hplsql',
-  grammar: new Grammar(
-    { ...SHARED_RULES, ...HPLSQL_RULES },
-    {
+  grammar: new Grammar(() => ({
+    rules: { ...SHARED_RULES, ...HPLSQL_RULES },
+    primitives: {
       ...sharedPrimitives(),
       partition,
       sameLine,
@@ -38,7 +38,7 @@ export const HPLSQL_SYNTAX: Syntax = {
       path: pathOrExpression,
       statement: hplsqlStatement,
     },
-  ),
+  })),
   isName,
   isAlias,
   primaries: hplsqlPrimaries(),

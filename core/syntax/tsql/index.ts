@@ -15,9 +15,9 @@ import { tsqlStatement } from './statements';
 
 export const TSQL_SYNTAX: Syntax = {
   dialect: 'tsql',
-  grammar: new Grammar(
-    { ...SHARED_RULES, ...TSQL_RULES },
-    {
+  grammar: new Grammar(() => ({
+    rules: { ...SHARED_RULES, ...TSQL_RULES },
+    primitives: {
       ...sharedPrimitives(),
       window,
       parameter,
@@ -26,7 +26,7 @@ export const TSQL_SYNTAX: Syntax = {
       source: tableSource,
       elements: tableElements,
     },
-  ),
+  })),
   isName,
   isAlias,
   primaries: tsqlPrimaries(),
