@@ -37,14 +37,14 @@ function remembering<Steps>(read: (format: string) => Steps): (format: string) =
 /** Year, month, day, hour, minute and second. Hive's `HH` and `mm` for the time of day are read too. */
 const FIELDS = [/^yyyy/i, /^mm/i, /^dd/i, /^hh(24)?/i, /^(mi|mm)/i, /^ss/i];
 
-/** For each character of a text in this format: the field that it is a digit of, or what it must be. */
+/** For each character of a text in this format: the field that it is a digit of, or the complement of its code. */
 const layoutOf = remembering((format) => {
-  const layout: (number | string)[] = [];
+  const layout: number[] = [];
   const found = new Set<number>();
   for (let rest = format; rest;) {
     const field = FIELDS.findIndex((name, index) => !found.has(index) && name.test(rest));
     found.add(field);
-    layout.push(...(field < 0 ? [rest.charAt(0)] : Array<number>(field === 0 ? 4 : 2).fill(field)));
+    layout.push(...(field < 0 ? [~rest.charCodeAt(0)] : Array<number>(field === 0 ? 4 : 2).fill(field)));
     rest = rest.slice(FIELDS[field]?.exec(rest)?.[0].length ?? 1);
   }
   return { layout, hasYear: found.has(0), blank: [0, found.has(1) ? 0 : 1, found.has(2) ? 0 : 1, 0, 0, 0] };
@@ -55,10 +55,10 @@ function readTime(written: string, format: string): Timestamp | undefined {
   if (!hasYear || written.length !== layout.length) return undefined;
   const fields = blank.slice();
   for (let at = 0; at < layout.length; at++) {
-    const wanted = layout[at] as number | string;
+    const wanted = layout[at] as number;
     const code = written.charCodeAt(at);
-    if (typeof wanted === 'string' ? code !== wanted.charCodeAt(0) : code < 48 || code > 57) return undefined;
-    if (typeof wanted === 'number') fields[wanted] = (fields[wanted] as number) * 10 + code - 48;
+    if (wanted < 0 ? code !== ~wanted : code < 48 || code > 57) return undefined;
+    if (wanted >= 0) fields[wanted] = (fields[wanted] as number) * 10 + code - 48;
   }
   return Timestamp.of(fields);
 }
