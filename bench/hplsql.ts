@@ -89,25 +89,38 @@ interface Run {
   stdout: string;
 }
 
+/** Bash holds the clock, because starting any program from this large process takes over a millisecond more. */
+const TIMED = 'start=$EPOCHREALTIME; "$@" || exit; echo "$start $EPOCHREALTIME" >&3';
+
 function run(program: string, args: string[]): Run {
   // Extra certificates cost every start of Node more than a whole script does.
   const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
-  const start = performance.now();
-  const { status, stdout, stderr } = spawnSync(program, args, { cwd: folder, env, maxBuffer: 1 << 30 });
-  const seconds = (performance.now() - start) / 1000;
-  if (status !== 0) throw new Error(`${program} ${args.join(' ')} failed: ${stderr.toString()}`);
-  return { seconds, stdout: stdout.toString() };
+  const { status, stdout, stderr, output } = spawnSync('bash', ['-c', TIMED, 'bash', program, ...args], {
+    cwd: folder,
+    env,
+    maxBuffer: 1 << 30,
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+  });
+  if (status !== 0) throw new Error(`${program} ${args.join(' ')} failed: ${String(stderr)}`);
+  const [start = NaN, end = NaN] = String(output[3]).replaceAll(',', '.').split(' ').map(Number);
+  if (!(end > start)) throw new Error('This benchmark needs Bash 5.');
+  return { seconds: end - start, stdout: stdout.toString() };
 }
 
-function median(times: number, program: string, args: string[]): Run {
-  const runs = Array.from({ length: times }, () => run(program, args));
-  return runs.sort((a, b) => a.seconds - b.seconds)[times >> 1] as Run;
-}
+const repeated = (times: number, program: string, args: string[]): Run[] =>
+  Array.from({ length: times }, () => run(program, args));
+
+const median = (runs: Run[]): Run => runs.toSorted((a, b) => a.seconds - b.seconds)[runs.length >> 1] as Run;
 
 function compare(title: string, files: string[], apache: string[] | undefined): void {
   const rows = files.map((file) => {
-    const ours = median(15, process.execPath, [hplsql, '-f', file]);
-    const theirs = apache && median(3, 'java', [...apache, '-f', file]);
+    // The tools take turns, so that a busy spell on the machine does not fall on one of them alone.
+    const turns = Array.from({ length: 3 }, () => ({
+      ours: repeated(7, process.execPath, [hplsql, '-f', file]),
+      theirs: apache ? [run('java', [...apache, '-f', file])] : [],
+    }));
+    const ours = median(turns.flatMap((turn) => turn.ours));
+    const theirs = apache && median(turns.flatMap((turn) => turn.theirs));
     if (theirs && theirs.stdout !== ours.stdout) throw new Error(`The two tools print different output for ${file}.`);
     const times = (theirs?.seconds ?? NaN) / ours.seconds;
     return {
@@ -143,7 +156,7 @@ function scripts(): void {
   const [node, ours] = [
     ['-e', '1'],
     [hplsql, '-e', 'PRINT 1'],
-  ].map((args) => median(31, process.execPath, args).seconds * 1000) as [number, number];
+  ].map((args) => median(repeated(31, process.execPath, args)).seconds * 1000) as [number, number];
   console.log(`Start-up: ${ours.toFixed(1)} ms, ${(ours / node).toFixed(2)}x of node -e 1 (${node.toFixed(1)} ms)`);
 }
 
