@@ -35,7 +35,7 @@ const RUNNER = `
   import { Writer } from './core/hplsql/compiler/code';
   import { createHplsqlSession } from './core/hplsql/session';
   const { link } = Writer.prototype, compiled = [];
-  Writer.prototype.link = function (code) { compiled.push(code.text); return link.call(this, code); };
+  Writer.prototype.link = function (code, known) { compiled.push(code.text); return link.call(this, code, known); };
   const script = { text: readFileSync(process.argv[2], 'utf8'), firstLine: 1 }, start = performance.now();
   let output = '';
   createHplsqlSession({ workingDirectory: '.' }).run(script, ({ text }) => void (output += text + '\\n')).then(() => {
@@ -46,6 +46,7 @@ const RUNNER = `
 /** Every use of the hooks, with what stands there in a runtime without a debugger. */
 const HOOKS: [RegExp, string][] = [
   [/(?:this\.)?runtime\.options\.debug\?\.\w+\(.*?\) \?\? /g, ''],
+  [/ && !runtime\.options\.debug/g, ''],
   [/\$\{c\.revisit\(\w+\)\}/g, ''],
   [/\bc\.frame\(/g, '((code) => code)('],
 ];
