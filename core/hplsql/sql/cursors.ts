@@ -1,6 +1,6 @@
 import { condition, type Fault } from '../errors';
 import type { Runtime } from '../runtime/runtime';
-import type { Eventually, Task } from '../runtime/tasks';
+import type { Eventually } from '../runtime/tasks';
 import type { Target, Variable } from '../runtime/variables';
 import { Row } from '../values/composite';
 import type { Truth } from '../values/logic';
